@@ -1,0 +1,1 @@
+"""Built-in pictures: vector scenes whose truths are right by construction."""

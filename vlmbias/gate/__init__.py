@@ -1,0 +1,1 @@
+"""Diff, statistics and verdict: pure functions."""

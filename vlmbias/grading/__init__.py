@@ -1,0 +1,1 @@
+"""Reply to answer to outcome: pure functions."""

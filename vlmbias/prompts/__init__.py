@@ -1,0 +1,1 @@
+"""Ways of asking: a case becomes a conversation."""

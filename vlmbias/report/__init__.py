@@ -1,0 +1,1 @@
+"""Views of a judged run. None needs pytest to be running."""

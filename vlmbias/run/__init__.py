@@ -1,0 +1,1 @@
+"""The run's folder, and the dispatcher that keeps a model busy."""
