@@ -23,3 +23,13 @@ def write_atomically(path: Path, content: bytes | str) -> None:
     except BaseException:
         partial.unlink(missing_ok=True)
         raise
+
+
+def link_or_copy(original: Path, copy: Path) -> None:
+    """For files named by their content: one that is already there is the same."""
+    try:
+        copy.hardlink_to(original)
+    except FileExistsError:
+        pass
+    except OSError:
+        write_atomically(copy, original.read_bytes())

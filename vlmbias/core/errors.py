@@ -1,0 +1,33 @@
+"""The ways in which a run goes wrong, each with its own consequence."""
+
+from collections.abc import Sequence
+
+from pydantic import ValidationError
+
+
+class UsageError(Exception):
+    """Wrong usage or input, found before anything is asked. Exit code 4."""
+
+
+class CaseError(Exception):
+    """One case can't be answered. The others go on, and the run is incomplete."""
+
+
+class RunError(Exception):
+    """Nothing more can be answered. The run stops at once, incomplete."""
+
+
+def listed(heading: str, problems: Sequence[str], most: int = 50) -> str:
+    lines = [f"  {problem}" for problem in problems[:most]]
+    if len(problems) > most:
+        lines.append(f"  and {len(problems) - most:,} more")
+    return "\n".join([heading, *lines])
+
+
+def causes(error: ValidationError) -> list[tuple[str, str]]:
+    """Each field that pydantic refused, with the first reason."""
+    found: dict[str, str] = {}
+    for detail in error.errors():
+        field = str(detail["loc"][0]) if detail["loc"] else ""
+        found.setdefault(field, detail["msg"].removeprefix("Value error, "))
+    return list(found.items())
