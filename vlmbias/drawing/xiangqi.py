@@ -61,5 +61,5 @@ def _palaces(points: Lattice, ink: str) -> str:
 def piece(letter: str, x: float, y: float, step: float) -> Element:
     ink = "#c4161c" if letter.isupper() else "#161616"
     disc = svg.circle(x, y, 0.44 * step, fill="#fffaf0", stroke=ink, stroke_width=0.035 * step)
-    character = svg.text(x, y, CHARACTERS[letter], 0.6 * step, svg.XIANGQI, fill=ink)
+    character = svg.text(x, y, CHARACTERS[letter], 0.58 * step, svg.XIANGQI, fill=ink)
     return Element(disc + character, x, y)
