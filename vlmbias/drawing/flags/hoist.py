@@ -13,7 +13,6 @@ _HEIGHT = 750
 # None is near white or a flag's colour, so an outer stripe never melts into it.
 _BACKDROPS = ("#c6c6c6", "#bcc6cf", "#cbc5ba", "#bcc7c0", "#c3c0cb")
 _POLES = ("#2b2d31", "#6d737b", "#5e4128")
-_BARE_GROUND = "#94989e"
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,15 @@ def draw(flag: Flag, rng: Random, change: int) -> Scene:
         _pole(left, top),
     ]
     shine = [(0, metal), (0.35, mix(metal, "#ffffff", 0.4)), (1, mix(metal, "#000000", 0.4))]
-    return Scene(_HEIGHT, layers, svg.gradient("pole", shine), _BARE_GROUND)
+    return Scene(_HEIGHT, layers, svg.gradient("pole", shine), _bare_ground(flag))
+
+
+def _bare_ground(flag: Flag) -> str:
+    """Stripes are both light and dark, so they get a middle grey."""
+    if not flag.stars:
+        return "#94989e"
+    _, green, _ = bytes.fromhex(flag.stars.colour[1:])
+    return "#3c4047" if green > 160 else "#d4d6d9"
 
 
 def _field(flag: Flag, cloth: _Cloth, change: int) -> list[Layer]:
