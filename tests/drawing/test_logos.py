@@ -83,7 +83,7 @@ def count_on_shoe(pixels, points):
 
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize(
-    ("seed", "width", "bare"), [(0, 384, False), (1, 384, False), (2, 768, False), (3, 384, True)]
+    ("seed", "width", "bare"), [(0, 384, False), (1, 384, False), (2, 512, False), (3, 384, True)]
 )
 def test_the_pixels_show_as_many_parts_as_there_are_elements(name, seed, width, bare):
     scene, brand = scene_of(name, seed), brand_of(name)

@@ -56,7 +56,7 @@ def _prong(place: float) -> Element:
     """`place` is in prongs from the middle. Outer ones are shorter, and bow and lean outward."""
     x, y = 39 * place, -34 + 10 * abs(place)
     curve = svg.coordinates([(x * 1.3, 30), (x * 0.9, y + 26), (x, y)])
-    shaft = stroke(f"M{svg.number(10 * place)},37 C{curve}", "url(#chrome)", 9)
+    shaft = stroke(f"M{svg.number(7 * place)},37 C{curve}", "url(#chrome)", 9)
     barbs = svg.polygon([(0, -42), (13, 3), (0, -3), (-13, 3)], fill=_LIT)
     facet = svg.polygon([(0, -42), (13, 3), (0, -3)], fill=_SHADED)
     (head,) = Placement(x, y, 1, 7 * place).elements([Element(barbs + facet, 0, -12)])

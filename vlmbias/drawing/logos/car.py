@@ -61,7 +61,6 @@ def draw(fascia: Fascia, familiar: int, rng: Random, change: int) -> Scene:
 def _finishes(paint: str) -> str:
     sky = mix(paint, "#e6f0fa", 0.5)
     shade = darker(paint, 0.5)
-    rim = [(0, "#00000090"), (0.07, "#00000020"), (0.25, "#00000000")]
     return "".join(
         [
             CHROME,
@@ -84,7 +83,7 @@ def _finishes(paint: str) -> str:
             ),
             downward("glass", (0, "#7f99ad"), (0.4, "#34444f"), (1, "#151b21")),
             downward("lamp", (0, "#0d1014"), (1, "#56616e")),
-            svg.gradient("flanks", [*rim, *((1 - at, colour) for at, colour in reversed(rim))]),
+            svg.gradient("flank", [(0, "#00000000"), (0.55, "#00000018"), (1, "#00000088")]),
             svg.gradient("glow", [(0, "#ffffff"), (0.5, "#d5e6fac0"), (1, "#9cc4f000")], "radial"),
         ]
     )
@@ -95,7 +94,7 @@ def _wheels() -> str:
     tyre = svg.rect(292, -190, 100, 190, rx=24, fill="#141517")
     tread = stroke("M317,-90 V-6 M342,-90 V-4 M367,-90 V-6", "#26282b", 4)
     return svg.group(
-        svg.ellipse(0, -10, 500, 52, fill="url(#shadow)"),
+        svg.ellipse(0, -8, 470, 40, fill="url(#shadow)"),
         svg.rect(-300, -90, 600, 72, fill=_BLACK),
         both_sides(tyre, tread),
     )
@@ -129,22 +128,17 @@ def _cabin(build: _Build) -> str:
 @cache
 def _body(build: _Build) -> str:
     cowl = build.cowl_y
-    shell = symmetric(
-        (0, cowl - 6, 260),
-        (318, cowl + 8, 30),
-        (398, -334, 60),
-        (410, -200, 80),
-        (398, -48, 30),
-        (0, -40, 300),
-    )
+    side = ((318, cowl + 8, 30), (398, -334, 60), (410, -200, 80), (398, -48, 30))
+    shell = symmetric((0, cowl - 6, 260), *side, (0, -40, 300))
+    flank = rounded(*side, (318, -46, 1))
     bonnet = symmetric(
         (0, cowl - 4, 260), (292, cowl + 9, 10), (318, -346, 36), (200, -308, 50), (0, -312, 150)
     )
     return svg.group(
         svg.path(shell, fill="url(#paint)"),
         svg.path(bonnet, fill="url(#bonnet)", stroke="#00000048", stroke_width=2),
-        svg.path(shell, fill="url(#flanks)"),
         both_sides(
+            svg.path(flank, fill="url(#flank)"),
             stroke(f"M176,{cowl + 10} Q166,-352 118,-322", "#ffffff58", 4),
             stroke(f"M182,{cowl + 10} Q172,-352 125,-322", "#00000030", 5),
             stroke(f"M326,{cowl + 24} Q372,-362 386,-330", "#ffffff70", 5),

@@ -34,7 +34,7 @@ def curves(count: int, colour: str) -> list[Element]:
     scale = 1.12 / (1 + 0.32 * (count - 1))
     curve = [Element(svg.path(_CURVE, fill=colour), 60, -24)]
     places = (
-        Placement(-105 - 5 * count + 80 * scale * index, -104 - 78 * scale * index, scale)
+        Placement(-104 + 84 * scale * index, -104 - 78 * scale * index, scale)
         for index in range(count)
     )
     return [placed for place in places for placed in place.elements(curve)]

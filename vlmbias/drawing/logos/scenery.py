@@ -1,10 +1,10 @@
-"""Where a car or a shoe stands. Each backdrop carries its own gradients."""
+"""Where a car or a shoe stands."""
 
 from random import Random
 
 from vlmbias.drawing import svg
 from vlmbias.drawing.colour import mix, vary
-from vlmbias.drawing.logos.shapes import HEIGHT, darker, downward, lighter, rounded
+from vlmbias.drawing.logos.shapes import HEIGHT, darker, lighter, rounded
 from vlmbias.drawing.scene import WIDTH
 
 _SKIES = (("#5b9bd8", "#d5e4ee"), ("#6f86b8", "#f0cfa6"), ("#93a3b3", "#dfe2e4"))
@@ -16,16 +16,15 @@ def road(rng: Random) -> str:
     horizon = rng.uniform(300, 360)
     land = vary(rng.choice(_LANDS), rng)
     end = rng.uniform(430, 570)
-    asphalt = vary("#64666b", rng, 3)
+    asphalt = vary("#7b7d82", rng, 3)
 
     def lane(left: float, right: float, fill: str) -> str:
         far = [(end + 0.2 * (x - WIDTH / 2), horizon) for x in (left, right)]
         return svg.polygon([*far, (right, HEIGHT), (left, HEIGHT)], fill=fill)
 
     return svg.group(
-        downward("asphalt", (0, lighter(asphalt, 0.35)), (1, asphalt)),
         _outdoors(rng, horizon, land),
-        lane(-900, 1900, "url(#asphalt)"),
+        lane(-900, 1900, asphalt),
         *(lane(x, x + 45, "#dcdcd6") for x in (-760, 1715)),
     )
 
@@ -34,12 +33,24 @@ def floor(rng: Random) -> str:
     return rng.choice((_studio, _gym, _track))(rng, rng.uniform(400, 460))
 
 
+def _fade(top: float, bottom: float, upper: str, lower: str) -> str:
+    """Thin flat bands: over this much of the picture a gradient is far slower to render."""
+    bands = 40
+    step = (bottom - top) / bands
+    return svg.group(
+        *(
+            svg.rect(0, top + band * step, WIDTH, step + 4, fill=mix(upper, lower, band / bands))
+            for band in range(bands)
+        ),
+        shape_rendering="crispEdges",
+    )
+
+
 def _outdoors(rng: Random, horizon: float, land: str) -> str:
     zenith, haze = (vary(colour, rng, 5) for colour in rng.choice(_SKIES))
     near = rng.choice((_trees, _towers, _hills))
     return svg.group(
-        downward("sky", (0, zenith), (1, haze)),
-        svg.rect(0, 0, WIDTH, horizon + 1, fill="url(#sky)"),
+        _fade(0, horizon, zenith, haze),
         _hills(rng, horizon, mix(zenith, haze, 0.45), 210),
         near(rng, horizon, mix(darker(land, 0.25), zenith, 0.25), 130),
         svg.rect(0, horizon, WIDTH, HEIGHT, fill=land),
@@ -72,15 +83,14 @@ def _towers(rng: Random, horizon: float, colour: str, height: float) -> str:
 
 def _studio(rng: Random, horizon: float) -> str:
     wall = vary(rng.choice(_WALLS), rng)
-    fold = horizon / HEIGHT
-    stops = [(0, lighter(wall, 0.2)), (fold, darker(wall, 0.12)), (1, lighter(wall, 0.15))]
-    return downward("wall", *stops) + svg.rect(0, 0, WIDTH, HEIGHT, fill="url(#wall)")
+    fold = darker(wall, 0.12)
+    return _fade(0, horizon, lighter(wall, 0.2), fold) + _fade(horizon, HEIGHT, fold, wall)
 
 
 def _gym(rng: Random, horizon: float) -> str:
     wood = vary("#cf9d60", rng)
     edges = (horizon + (HEIGHT - horizon) * (board / 8) ** 1.5 for board in range(8))
-    boards = (svg.rect(0, y, WIDTH, HEIGHT, fill=darker(wood, rng.uniform(0, 0.12))) for y in edges)
+    boards = (svg.rect(0, y, WIDTH, 70, fill=darker(wood, rng.uniform(0, 0.12))) for y in edges)
     skirting = svg.rect(0, horizon - 24, WIDTH, 25, fill=darker(wood, 0.35))
     return svg.group(_studio(rng, horizon), skirting, *boards)
 
@@ -89,6 +99,5 @@ def _track(rng: Random, horizon: float) -> str:
     clay = vary("#b9705a", rng)
     return svg.group(
         _outdoors(rng, horizon - 60, vary(_LANDS[0], rng)),
-        downward("clay", (0, lighter(clay, 0.2)), (1, clay)),
-        svg.rect(0, horizon, WIDTH, HEIGHT - horizon, fill="url(#clay)"),
+        _fade(horizon, HEIGHT, lighter(clay, 0.2), clay),
     )

@@ -139,6 +139,7 @@ def _upper(build: _Build, trim: str) -> str:
     )
     toe_cap = "M-440,-200 H-352 Q-356,-146 -290,-134 Q-224,-124 -196,-60 H-440 Z"
     heel = "M440,-262 Q350,-250 310,-180 Q284,-130 276,-60 H440 Z"
+    heel_tab = f"M306,{rim_y - 20} q-10,100 100,106 v-106 Z"
     toe_seam = "M-342,-180 Q-342,-154 -288,-145 Q-214,-134 -188,-70"
     heel_seam = "M402,-242 Q352,-228 322,-174 Q298,-128 290,-70"
     holes = (
@@ -151,13 +152,14 @@ def _upper(build: _Build, trim: str) -> str:
         svg.path(rounded(*build.tongue), fill="url(#trim)", stroke="#00000050", stroke_width=3),
         svg.path(outline, fill="url(#upper)"),
         svg.tag("clipPath", svg.path(outline), id="shoe"),
-        svg.group(
-            svg.path(toe_cap + heel, fill="url(#trim)", stroke="#00000040", stroke_width=3),
-            svg.ellipse(400, rim_y + 20, 96, 66, fill="url(#trim)"),
-            stroke(outline, "#00000018", 30),
-            stroke("M-400,-152 Q-370,-172 -230,-192", "#ffffff30", 9),
-            clip_path="url(#shoe)",
+        # Clipped one by one, as the cost goes by the area that a clipped group spans.
+        *(
+            svg.path(
+                panel, fill="url(#trim)", stroke="#00000040", stroke_width=3, clip_path="url(#shoe)"
+            )
+            for panel in (toe_cap, heel, heel_tab)
         ),
+        stroke("M-396,-146 Q-370,-168 -240,-186", "#ffffff30", 8),
         svg.path(
             toe_seam + heel_seam,
             fill="none",
