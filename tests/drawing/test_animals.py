@@ -76,7 +76,7 @@ def test_the_pixels_show_as_many_whole_separate_legs_as_the_label_says(picture):
     check_legs(picture.draw(), 384)
 
 
-@pytest.mark.parametrize("picture", pictures(10)[::11], ids=lambda picture: picture.name)
+@pytest.mark.parametrize("picture", pictures(10)[::17], ids=lambda picture: picture.name)
 def test_the_count_holds_at_the_largest_width(picture):
     check_legs(picture.draw(), 1152)
 

@@ -39,7 +39,7 @@ class _View:
 def _view(rng: Random) -> _View:
     scale = rng.randint(94, 102) / 100
     scale_x = scale * rng.choice((-1, 1))
-    centre, ground = WIDTH / 2 + rng.uniform(-22, 22), GROUND + rng.uniform(0, 18)
+    centre, ground = WIDTH / 2 + rng.uniform(-15, 15), GROUND + rng.uniform(0, 18)
     return _View(scale_x, scale, centre - scale_x * WIDTH / 2, ground - scale * GROUND)
 
 

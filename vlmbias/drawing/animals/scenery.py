@@ -6,7 +6,7 @@ from functools import cache
 from random import Random
 
 from vlmbias.drawing import svg
-from vlmbias.drawing.animals import curves
+from vlmbias.drawing.animals import curves, shapes
 from vlmbias.drawing.animals.species import Habitat
 from vlmbias.drawing.colour import mix, vary
 from vlmbias.drawing.scene import WIDTH
@@ -92,16 +92,6 @@ def _flecks(land: _Land) -> str:
     return svg.path(curves.path_data(flecks), fill=colour)
 
 
-def _blend(top: float, bottom: float, upper: str, lower: str) -> str:
-    """Flat strips, which render several times faster than a gradient of this size."""
-    step = (bottom - top) / _STRIPS
-    strips = (
-        svg.rect(0, top + step * index, WIDTH, step + 1, fill=mix(upper, lower, index / _STRIPS))
-        for index in range(_STRIPS)
-    )
-    return svg.group(*strips, shape_rendering="crispEdges")
-
-
 def scenery(habitat: Habitat, rng: Random) -> str:
     land, horizon = _LANDS[habitat], rng.uniform(290, 350)
     sky, hills = vary(land.sky, rng, 7), vary(land.hills, rng, 5)
@@ -109,10 +99,10 @@ def scenery(habitat: Habitat, rng: Random) -> str:
     ground = vary(land.far_ground, rng, 3), vary(land.near_ground, rng, 4)
     return "".join(
         [
-            _blend(0, horizon, sky, haze),
+            shapes.blend((0, 0, WIDTH, horizon), (sky, haze), _STRIPS),
             _hills(mix(hills, haze, 0.45), land.hill_height * 1.3, horizon, rng),
             _hills(hills, land.hill_height * 0.7, horizon, rng),
-            _blend(horizon, HEIGHT, *ground),
+            shapes.blend((0, horizon, WIDTH, HEIGHT), ground, _STRIPS),
             _bushes(land, horizon, rng),
             svg.group(_flecks(land), transform=f"translate({-rng.randrange(200)})"),
         ]

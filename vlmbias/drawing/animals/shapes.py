@@ -6,6 +6,7 @@ from random import Random
 from vlmbias.drawing import svg
 from vlmbias.drawing.animals import coat, curves
 from vlmbias.drawing.animals.species import Head, Shape
+from vlmbias.drawing.colour import mix
 from vlmbias.drawing.svg import Point
 
 
@@ -21,6 +22,21 @@ def filled(name: str, outline: Sequence[Point], colours: Sequence[str]) -> str:
         return svg.polygon(outline, fill=colours[0])
     stops = [(index / (len(colours) - 1), colour) for index, colour in enumerate(colours)]
     return svg.gradient(name, stops, x2=0, y2=1) + svg.polygon(outline, fill=f"url(#{name})")
+
+
+def blend(box: curves.Box, colours: Sequence[str], strips: int) -> str:
+    """Colours from top to bottom as flat strips, which render much faster than a large gradient."""
+    left, top, right, bottom = box
+    strips = strips if len(colours) > 1 else 1
+    step, art = (bottom - top) / strips, []
+    for strip in range(strips):
+        index, share = divmod((strip + 0.5) / strips * (len(colours) - 1), 1)
+        pair = colours[int(index) : int(index) + 2]
+        colour = mix(pair[0], pair[-1], share)
+        art.append(
+            svg.rect(left - 2, top + step * strip - 1, right - left + 4, step + 3, fill=colour)
+        )
+    return svg.group(*art, shape_rendering="crispEdges")
 
 
 def _faded(name: str, outline: Sequence[Point], colour: str) -> str:
@@ -49,9 +65,12 @@ def _surface(name: str, shape: Shape, edge: Sequence[Point], rng: Random) -> str
 def _paint_one(name: str, shape: Shape, rng: Random) -> str:
     outline = _outline(shape)
     edge = curves.shaggy(outline, shape.shag, rng) if shape.shag else outline
-    art = _faded(name, edge, shape.fill[0]) if shape.soft else filled(name, edge, shape.fill)
-    if surface := _surface(name, shape, edge, rng):
-        art += _clipped(name, edge, surface)
+    if shape.soft:
+        art = _faded(name, edge, shape.fill[0])
+    elif surface := _surface(name, shape, edge, rng):
+        art = _clipped(name, edge, blend(curves.bounds(edge), shape.fill, strips=24), surface)
+    else:
+        art = filled(name, edge, shape.fill)
     if shape.mirror:
         reflection = svg.tag("use", href=f"#{name}-half", transform="scale(-1 1)")
         return svg.group(art, id=f"{name}-half") + reflection

@@ -62,7 +62,7 @@ class Shape(_Data):
     fill: Colours
     """Several colours blend from top to bottom."""
     soft: bool = False
-    """Fades to nothing at its rim."""
+    """One colour, which fades to nothing at its rim, with nothing painted on it."""
     mirror: bool = False
     """Drawn on both sides of x = 0, for a face seen from the front."""
     depth: float = 0
