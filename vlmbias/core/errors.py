@@ -17,6 +17,21 @@ class RunError(Exception):
     """Nothing more can be answered. The run stops at once, incomplete."""
 
 
+class PassingError(Exception):
+    """The same request may well succeed later."""
+
+    def __init__(
+        self, message: str, *, wait: float | None = None, busy: bool = False, dead: bool = False
+    ) -> None:
+        super().__init__(message)
+        self.wait = wait
+        """The seconds that the server asked for."""
+        self.busy = busy
+        """Fewer requests at once would help."""
+        self.dead = dead
+        """The model's server itself didn't answer."""
+
+
 def listed(heading: str, problems: Sequence[str], most: int = 50) -> str:
     lines = [f"  {problem}" for problem in problems[:most]]
     if len(problems) > most:

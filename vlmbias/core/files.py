@@ -11,7 +11,9 @@ FIXTURES = Path(str(files("vlmbias_fixtures")))
 
 
 def cache_dir() -> Path:
-    return Path(os.environ.get("VLMBIAS_CACHE") or platformdirs.user_cache_dir("vlmbias")).absolute()
+    return Path(
+        os.environ.get("VLMBIAS_CACHE") or platformdirs.user_cache_dir("vlmbias")
+    ).absolute()
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:

@@ -1,7 +1,7 @@
 """What is said to a model, and what comes back."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from vlmbias.core.base import Frozen
 from vlmbias.core.image import SentImage
@@ -38,6 +38,8 @@ class Reply(Frozen):
     text: str = ""
     reasoning: str = ""
     cut_off: bool = False
+    refused: bool = False
+    """The provider says so itself, and the text isn't read for an answer."""
     tokens: Tokens = Tokens()
     seconds: float = 0.0
     reused: bool = False

@@ -1,5 +1,7 @@
 """A case with what the model made of it."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import Literal, get_args
 
 from vlmbias.core.base import Frozen
@@ -21,6 +23,14 @@ class Grade(Frozen):
         return self.outcome if self.answer is None else f"{self.outcome} {self.answer}"
 
 
+def commonest(draws: Sequence[Grade]) -> Grade:
+    """The commonest answer of the commonest outcome; of equals, the first."""
+    if len(draws) == 1:
+        return draws[0]
+    outcomes, grades = Counter(draw.outcome for draw in draws), Counter(draws)
+    return max(draws, key=lambda draw: (outcomes[draw.outcome], grades[draw]))
+
+
 class Result(Facts):
     """A line of results.jsonl. One read from a baseline has no reply, and what goes with it."""
 
@@ -34,6 +44,8 @@ class Result(Facts):
     span: tuple[int, int] | None = None
     """Where in the reply the answer was read."""
     in_format: bool = False
+    strictly_correct: float = 0.0
+    """Correct and in format; as a share, when the case was asked more than once."""
     echo: bool = False
     """The answer is the number that the prompt gave as an example."""
     error: str | None = None

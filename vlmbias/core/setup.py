@@ -12,6 +12,8 @@ class Settings(Frozen):
 
     backend: str
     prompt: str = "neutral"
+    examples: str | None = None
+    """A hash of the cases that a few-shot prompt takes its examples from."""
     system_prompt: str | None = None
     image_size: int | None = None
     max_tokens: int = DEFAULT_MAX_TOKENS

@@ -26,3 +26,10 @@ def percent(share: float | None) -> str:
 
 def points(share: float) -> str:
     return f"{abs(share) * 100:.1f} points"
+
+
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60:02d} min"
+    return f"{minutes} min {rest:02d} s" if minutes else f"{rest} s"

@@ -32,7 +32,9 @@ _INEXACT_BEFORE = re.compile(
     r"|\b(?:than|least|most|over|under|up to|not|minus) )$",
     re.I,
 )
-_INEXACT_AFTER = re.compile(r"\+|\s?%| or (?:more|less|fewer)\b| ?(?:[x×]|by) ?\d| (?:on )?(?:each|per)\b", re.I)
+_INEXACT_AFTER = re.compile(
+    r"\+|\s?%| or (?:more|less|fewer)\b| ?(?:[x×]|by) ?\d| (?:on )?(?:each|per)\b", re.I
+)
 
 
 class Number(NamedTuple):

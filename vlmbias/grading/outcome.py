@@ -1,6 +1,5 @@
 """Replies to a result, and a result to one line."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +7,7 @@ from vlmbias.core.attempt import Attempt
 from vlmbias.core.case import Answer, Case, Facts
 from vlmbias.core.instruction import example_number
 from vlmbias.core.reply import Reply, Tokens
-from vlmbias.core.result import Grade, Outcome, Result
+from vlmbias.core.result import Grade, Outcome, Result, commonest
 from vlmbias.grading.pointing import read_points
 from vlmbias.grading.reader import read_answer
 from vlmbias.grading.reasoning import split_reasoning
@@ -29,10 +28,9 @@ def is_truncated(reply: Reply) -> bool:
 
 def _typical(graded: list[dict[str, Any]]) -> dict[str, Any]:
     draws = [Grade(outcome=fields["outcome"], answer=fields.get("answer")) for fields in graded]
-    outcomes, grades = Counter(draw.outcome for draw in draws), Counter(draws)
-    commonest = max(draws, key=lambda draw: (outcomes[draw.outcome], grades[draw]))
-    return graded[draws.index(commonest)] | {
+    return graded[draws.index(commonest(draws))] | {
         "draws": draws,
+        "strictly_correct": sum(f.get("strictly_correct", 0) for f in graded) / len(graded),
         "tokens": sum((fields["tokens"] for fields in graded), Tokens()),
     }
 
@@ -55,6 +53,8 @@ def _graded(case: Case, attempt: Attempt, by_points: bool) -> dict[str, Any]:
     }
     if is_truncated(reply):
         return fields | {"outcome": "truncated"}
+    if reply.refused:
+        return fields | {"outcome": "no_answer"}
     wants_number = isinstance(case.truth, int)
     if by_points and wants_number and attempt.image:
         points = read_points(said, attempt.image.width, attempt.image.height)
@@ -62,7 +62,9 @@ def _graded(case: Case, attempt: Attempt, by_points: bool) -> dict[str, Any]:
             fields |= {"answer": len(points), "pointed": points, "in_format": True}
     elif reading := read_answer(said, case.prompt, wants_number=wants_number):
         fields |= reading._asdict() | {"echo": reading.answer == example_number(case.prompt)}
-    return fields | {"outcome": _outcome(case, fields.get("answer"))}
+    outcome = _outcome(case, fields.get("answer"))
+    strictly = outcome == "correct" and fields["in_format"]
+    return fields | {"outcome": outcome, "strictly_correct": float(strictly)}
 
 
 def _outcome(case: Facts, answer: Answer | None) -> Outcome:

@@ -25,7 +25,9 @@ _LATEX_FRAME = re.compile(r"\\(?:begin|end)\{[a-z*]{1,16}\}")
 _LATEX_WORDS = re.compile(r"\\(?:text|mathrm|textbf|mathbf)$")
 _LATEX_MATH = re.compile(r"(?:[\w)][\^_]|\\[dt]?frac(?:\{[^{}]*\})?|\\sqrt)$")
 _ALTERNATIVE = re.compile(r"\{([^{}]*)\}[\s*$,]{0,4}(?:or|to|/|-|–)[\s*$\\]{0,4}(?:boxed)?$", re.I)
-_NAMED_VALUE = re.compile(r"[\"'](?:final_)?(?:answer|count|total)[\"']\s?:\s?([^,}\n]{1,40})", re.I)
+_NAMED_VALUE = re.compile(
+    r"[\"'](?:final_)?(?:answer|count|total)[\"']\s?:\s?([^,}\n]{1,40})", re.I
+)
 _BRACE = re.compile(r"[{}]")
 _CONTENT = re.compile(r"[^\s{}\\]")
 # Not the "no" of "no idea".

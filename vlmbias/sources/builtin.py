@@ -56,7 +56,9 @@ def load_smoke(seed: int, conditions: Sequence[Condition]) -> Loaded:
     loaded = load_builtin(seed, conditions)
     pictures = changed | {case.twin for case in loaded.cases if case.picture in changed}
     loaded.cases = [
-        case for case in loaded.cases if case.picture in pictures and case.width == domains.WIDTHS[0]
+        case
+        for case in loaded.cases
+        if case.picture in pictures and case.width == domains.WIDTHS[0]
     ]
     return loaded
 

@@ -48,12 +48,16 @@ def load_from_hub(version: str, splits: Sequence[str], conditions: Sequence[Cond
             f"Without access to huggingface.co, pass --cases a local copy of {REPOSITORY}"
         ) from None
     # A download that broke off must not pass for a copy that has fewer splits.
-    loaded = load_from_folder(Path(copy, _FOLDERS[version]), _wanted(splits, conditions), conditions)
+    loaded = load_from_folder(
+        Path(copy, _FOLDERS[version]), _wanted(splits, conditions), conditions
+    )
     loaded.versions["official"] += f" at {COMMITS[version]}"
     return loaded
 
 
-def load_from_folder(folder: Path, splits: Sequence[str], conditions: Sequence[Condition]) -> Loaded:
+def load_from_folder(
+    folder: Path, splits: Sequence[str], conditions: Sequence[Condition]
+) -> Loaded:
     loaded = Loaded([])
     for split in _wanted(splits, conditions):
         files = _files(folder, split)

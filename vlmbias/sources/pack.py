@@ -26,10 +26,15 @@ def write_pack(cases: Sequence[Case], folder: Path) -> None:
     with ImagePool() as pool:
         images = pool.all(case.image for case in cases)
     files: dict[str, SentImage] = {}
-    rows = [_row(case, _file_name(case, image, files)) for case, image in zip(cases, images, strict=True)]
+    rows = [
+        _row(case, _file_name(case, image, files))
+        for case, image in zip(cases, images, strict=True)
+    ]
     listing = b"".join(orjson.dumps(row) + b"\n" for row in rows)
     if (folder / PACK_FILE).exists() and (folder / PACK_FILE).read_bytes() != listing:
-        raise UsageError(f"{folder} holds another pack, which a baseline may need: pick a new --out")
+        raise UsageError(
+            f"{folder} holds another pack, which a baseline may need: pick a new --out"
+        )
     for name, image in files.items():
         # A copy and not a link, for users edit their packs.
         write_atomically(folder / name, image.path.read_bytes())

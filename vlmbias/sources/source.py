@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from vlmbias.core.case import Case, ImageSource
+from vlmbias.core.linking import leaders
 
 
 @dataclass
@@ -35,24 +36,12 @@ def titled(case: Case) -> Case:
 
 def join_pictures(cases: Sequence[Case]) -> list[Case]:
     """Cases that share an image are one picture, whatever their pictures were called."""
-    leader: dict[str, str] = {}
-
-    def find(picture: str) -> str:
-        while (above := leader.get(picture, picture)) != picture:
-            leader[picture] = leader.get(above, above)
-            picture = leader[picture]
-        return picture
-
-    first_with: dict[str, str] = {}
-    for case in cases:
-        # Different pictures can look alike once their backgrounds are gone.
-        if case.condition == "plain":
-            other = first_with.setdefault(case.image.content, case.picture)
-            kept, joined = sorted((find(case.picture), find(other)))
-            leader[joined] = kept
+    # Different pictures can look alike once their backgrounds are gone.
+    leader = leaders((c.picture, c.image.content) for c in cases if c.condition == "plain")
 
     def renamed(case: Case) -> Case:
-        picture, twin = find(case.picture), case.twin and find(case.twin)
+        picture = leader.get(case.picture, case.picture)
+        twin = case.twin and leader.get(case.twin, case.twin)
         if (picture, twin) == (case.picture, case.twin):
             return case
         return case.model_copy(update={"picture": picture, "twin": twin})

@@ -1,0 +1,41 @@
+"""The `vlmbias` command: which command was meant, and what its errors become."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from vlmbias import __version__
+
+_USAGE_ERROR, _INTERRUPTED = 4, 2
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> None:  # type: ignore[override]
+        self.exit(_USAGE_ERROR, f"{self.format_usage()}ERROR: {message}\n")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    typed = list(sys.argv[1:] if arguments is None else arguments)
+    if typed[:1] == ["run"]:
+        from vlmbias.cli.run import run
+
+        return run(typed[1:])
+    from vlmbias.cli import commands
+    from vlmbias.core.errors import RunError, UsageError
+    from vlmbias.core.text import printable
+
+    parser = _Parser(
+        prog="vlmbias",
+        description="Does a vision-language model look at a picture, or recall it?",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"vlmbias {__version__}")
+    commands.add_all(parser.add_subparsers(required=True, metavar="COMMAND"))
+    given = parser.parse_args(typed)
+    try:
+        return int(given.command(given))
+    except (UsageError, RunError, OSError) as error:
+        print(f"ERROR: {printable(str(error))}", file=sys.stderr)
+        return _USAGE_ERROR if isinstance(error, UsageError) else 3
+    except KeyboardInterrupt:
+        return _INTERRUPTED

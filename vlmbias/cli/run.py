@@ -1,0 +1,13 @@
+"""`vlmbias run`: the installed suite, under pytest, in any folder."""
+
+from collections.abc import Sequence
+
+import pytest
+
+from vlmbias.plugin.paths import PLUGIN, RUN_COMMAND, joined
+
+
+def run(arguments: Sequence[str]) -> int:
+    # The folder's own `testpaths` belong to its project's tests, not to this suite.
+    ours = ["-p", PLUGIN, "-p", RUN_COMMAND, "-o", "testpaths="]
+    return int(pytest.main([*ours, *joined(arguments)]))

@@ -1,0 +1,16 @@
+"""Blocking work beside the event loop."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+# Not the loop's own executor, which a loop waits for as it closes: after Ctrl-C the report
+# must not wait for a model to finish loading.
+_THREADS = ThreadPoolExecutor(64)
+
+
+async def in_thread(function: Callable[..., T], *arguments: Any) -> T:
+    return await asyncio.get_running_loop().run_in_executor(_THREADS, function, *arguments)

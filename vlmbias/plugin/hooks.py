@@ -1,0 +1,91 @@
+"""The plugin's entry: options, and which of its parts a pytest process needs."""
+
+from pathlib import Path
+
+import pytest
+
+import vlmbias_tests
+from vlmbias.core.options import Options
+from vlmbias.plugin import hookspecs
+from vlmbias.plugin.arguments import add_arguments, given, parse_options
+from vlmbias.plugin.paths import RUN_COMMAND
+from vlmbias.plugin.usage import usage_errors
+
+SUITE = Path(vlmbias_tests.__file__).parent
+_NO_MODEL = "these tests need a model: pass --model, with a Hugging Face id, a folder or a name"
+
+
+def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
+    pluginmanager.add_hookspecs(hookspecs)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add_arguments(parser.getgroup("vlmbias", "vlmbias: the model suite").addoption, Options)
+
+
+def pytest_xdist_auto_num_workers(config: pytest.Config) -> int | None:
+    """A test only waits for its reply, which takes less time than handing it to a worker."""
+    return 0 if _wants_a_model(config) and not _names_own_tests(config) else None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "cases(**facts): runs for each case that has these facts")
+    config.addinivalue_line("markers", "control: the familiar answer is the true one")
+    config.addinivalue_line("markers", "was_biased: the baseline has the familiar answer")
+    if not _wants_a_model(config) or config.option.help or config.option.version:
+        return
+    with usage_errors():
+        options = parse_options(config.option, Options, config.rootpath)
+    if not options.model.strip():
+        raise pytest.UsageError(_NO_MODEL)
+    _point_at_the_suite(config)
+    from vlmbias.plugin.suite import Suite
+
+    if hasattr(config, "workerinput"):
+        from vlmbias.plugin.exchange import Exchange
+
+        exchange = Exchange(Path(config.workerinput["vlmbias"]))
+        config.pluginmanager.register(Suite(config, options, exchange, exchange.read_offer))
+    else:
+        from vlmbias.plugin.controller import Controller
+
+        with usage_errors():
+            controller = Controller(config, options)
+        config.pluginmanager.register(controller)
+        config.pluginmanager.register(Suite(config, options, controller.exchange, controller.offer))
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if metafunc.definition.get_closest_marker("cases") and not _wants_a_model(metafunc.config):
+        pytest.exit(_NO_MODEL, pytest.ExitCode.USAGE_ERROR)
+
+
+def _wants_a_model(config: pytest.Config) -> bool:
+    named = any(_in_suite(argument) for argument in _typed_paths(config))
+    return (
+        bool(given(config.option, Options)) or named or config.pluginmanager.has_plugin(RUN_COMMAND)
+    )
+
+
+def _names_own_tests(config: pytest.Config) -> bool:
+    return not all(map(_in_suite, _typed_paths(config)))
+
+
+def _typed_paths(config: pytest.Config) -> list[str]:
+    return config.args if config.args_source == pytest.Config.ArgsSource.ARGS else []
+
+
+def _in_suite(argument: str) -> bool:
+    return SUITE.name in Path(argument.partition("::")[0]).parts
+
+
+def _point_at_the_suite(config: pytest.Config) -> None:
+    typed = _typed_paths(config) or [str(SUITE)]
+    # The installed suite goes by the name that it has in a clone.
+    config.args[:] = [
+        str(SUITE.parent / argument)
+        if argument.startswith(SUITE.name) and not Path(SUITE.name).exists()
+        else argument
+        for argument in typed
+    ]
