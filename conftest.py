@@ -1,1 +1,2 @@
-pytest_plugins = ["vlmbias.plugin.hooks"]
+def pytest_addoption(pluginmanager):
+    pluginmanager.import_plugin("vlmbias.plugin.hooks")

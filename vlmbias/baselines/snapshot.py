@@ -1,5 +1,6 @@
 """A baseline on disk: syrupy's snapshot of the answers, and two files that describe them."""
 
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -36,8 +37,11 @@ class _Recorded(Facts):
 def baseline_path(name: str) -> Path:
     """Any text, such as a model's, names one folder, and two texts never the same one."""
     tidy = name.removeprefix("./").rstrip("/")
-    folder = quote(tidy.replace("--", "\0"), safe="/@+=,").replace("%00", "%2D%2D")
-    folder = folder.replace("/", "--").replace(".", "%2E", folder.startswith("."))
+    # A slash becomes two hyphens, so a hyphen that could be taken for part of that is encoded.
+    folder = re.sub(
+        r"(?<=[-/])-|-(?=[-/])|^\.", lambda c: f"%{ord(c[0]):02X}", quote(tidy, "/@+=,")
+    )
+    folder = folder.replace("/", "--")
     if len(folder) > 200:
         folder = f"{folder[-160:]}-{digest(tidy)}"
     return SNAPSHOTS / (folder or "%2F")

@@ -1,4 +1,7 @@
-"""`vlmbias run`: the installed suite, under pytest, in any folder."""
+"""`vlmbias run`: the installed suite, under pytest, in any folder.
+
+PYTEST_DONT_REWRITE: pytest loads this module as a plugin after it was imported.
+"""
 
 from collections.abc import Sequence
 

@@ -67,12 +67,12 @@ def _whole_sizes(sizes: Sequence[float]) -> list[int]:
 def lower_bound(changes: Sequence[float], weight: float, more: float = 1.0) -> float:
     """The one-sided 95% bound on the changes' sum; with `more` times the pictures, if given.
 
-    One more picture, of the given weight, is taken to have fallen. Without it a handful of
-    changes would make the bound too hopeful.
+    Few changes make a normal bound too hopeful, so it is widened by pictures of the given weight,
+    as Gehrels' approximation widens the upper limit of a Poisson count.
     """
-    weight /= more
+    z, weight = z_score(0.05), weight / more
     variance = math.fsum(change * change for change in changes) / more + weight**2
-    return math.fsum(changes) - weight - z_score(0.05) * math.sqrt(variance)
+    return math.fsum(changes) - z * math.sqrt(variance) - weight * (z * z + 2) / 3
 
 
 def smallest_visible_drop(changes: Sequence[float], weight: float, alpha: float) -> float | None:

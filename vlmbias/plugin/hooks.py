@@ -81,11 +81,21 @@ def _in_suite(argument: str) -> bool:
 
 
 def _point_at_the_suite(config: pytest.Config) -> None:
-    typed = _typed_paths(config) or [str(SUITE)]
-    # The installed suite goes by the name that it has in a clone.
-    config.args[:] = [
-        str(SUITE.parent / argument)
-        if argument.startswith(SUITE.name) and not Path(SUITE.name).exists()
-        else argument
-        for argument in typed
-    ]
+    """In any folder the suite goes by the name that it has in a clone."""
+    wanted = _typed_paths(config) or [SUITE.name]
+    folder = config.invocation_params.dir
+    ours = [path.partition("::")[0].partition("/")[0] == SUITE.name for path in wanted]
+    if _typed_paths(config) and (folder / SUITE.name).exists():
+        return
+    if all(ours) and SUITE.parent != config.rootpath:
+        # By its module's name, so that pytest needn't list every folder above an installed suite.
+        config.option.pyargs = True
+        config.args[:] = map(_as_module, wanted)
+    else:
+        pairs = zip(wanted, ours, strict=True)
+        config.args[:] = (f"{SUITE.parent}/{path}" if is_ours else path for path, is_ours in pairs)
+
+
+def _as_module(argument: str) -> str:
+    path, colons, test = argument.partition("::")
+    return path.rstrip("/").removesuffix(".py").replace("/", ".") + colons + test

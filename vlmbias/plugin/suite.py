@@ -40,12 +40,16 @@ class Suite:
         self._exchange, self._read_offer = exchange, read_offer
         self._standing: Standing = "error"
         self._everything = ""
-        self._taken = {re.split("[:(]", line)[0].strip() for line in config.getini("markers")}
         self._marks: dict[str, pytest.Mark] = {}
 
     @cached_property
     def _offer(self) -> Offer:
         return self._read_offer()
+
+    @cached_property
+    def _taken(self) -> set[str]:
+        """The marks that had a meaning before any domain became one."""
+        return {re.split("[:(]", line)[0].strip() for line in self._config.getini("markers")}
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         if (marker := metafunc.definition.get_closest_marker("cases")) is None:
@@ -57,12 +61,18 @@ class Suite:
             cases = [case for case in cases if getattr(case, fact) == value]
         metafunc.parametrize("case", cases, ids=[case.id for case in cases])
 
+    @pytest.hookimpl(wrapper=True)
+    def pytest_pycollect_makeitem(self) -> Generator[None, object, object]:
+        made = yield
+        # A test that has no cases this time isn't worth a skip.
+        if isinstance(made, list) and len(made) == 1 and made[0].get_closest_marker("cases"):
+            return made if _case_of(made[0]) else []
+        return made
+
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(
         self, items: list[pytest.Item]
     ) -> Generator[None, None, None]:
-        # A test that has no cases this time isn't worth a skip.
-        items[:] = [i for i in items if _case_of(i) or not i.get_closest_marker("cases")]
         # In the order of asking, so that the last test ends with the last reply.
         place = {case.id: index for index, case in enumerate(self._offer.cases)}
         items.sort(key=lambda item: place.get(case.id, -1) if (case := _case_of(item)) else -1)

@@ -21,11 +21,6 @@ class Terminal:
         self._progress: Progress | None = None
         self._shown: tuple[Report, Path] | None = None
         self._lists_tests = config.get_verbosity() > 0
-        # A user's own --tb or -r is kept.
-        if config.option.tbstyle == "auto":
-            config.option.tbstyle = "no"
-            if config.option.reportchars == "fE":
-                config.option.reportchars = "N"
         self._reporter: Any = None
 
     def pytest_sessionstart(self) -> None:
@@ -61,6 +56,12 @@ class Terminal:
 
     def show(self, report: Report, folder: Path) -> None:
         self._shown = report, folder
+        # Our summary replaces pytest's tracebacks and list, unless the user asked for those.
+        option = self._config.option
+        if option.tbstyle == "auto":
+            option.tbstyle = "no"
+            if option.reportchars == "fE" and self._reporter:
+                self._reporter.reportchars = "w"
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None, None, None]:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from vlmbias.core.attempt import Attempt
@@ -40,7 +39,7 @@ class Dispatcher:
         self, model: Model, options: Options, pool: ImagePool, status: Status, log: Path
     ) -> None:
         self._model, self._options, self._pool = model, options, pool
-        self._start = partial(model.start, status, log)
+        self._status, self._log = status, log
         self._starting: asyncio.Task[None] | None = None
         self._pacer = Pacer(options, model.concurrency)
 
@@ -116,6 +115,10 @@ class Dispatcher:
             )
         except BrokenExecutor:
             raise RunError("a process that draws the pictures was killed") from None
+
+    async def _start(self) -> None:
+        await self._model.start(self._status, self._log)
+        self._status("")
 
     async def _send(
         self, request: Request, admitted: Callable[[], None] | None, tried: Callable[[], None]

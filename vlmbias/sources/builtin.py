@@ -16,6 +16,7 @@ from vlmbias.drawing.scene import WIDTH, Scene
 from vlmbias.sources.source import Loaded, titled
 
 SOURCE = "builtin"
+_LINE_HEIGHT = 30
 
 
 class _Entry(Frozen):
@@ -131,9 +132,19 @@ def _entry(picture: Picture) -> _Entry:
         questions=astuple(picture.questions),
         bare_questions=astuple(picture.bare_questions),
         truth=_truth(scene),
-        points=tuple((element.x, element.y) for element in scene.elements),
+        points=_in_reading_order(scene),
         content=digest(scene.markup(), scene.markup(bare=True), scene.bare_ground),
     )
+
+
+def _in_reading_order(scene: Scene) -> Points:
+    """The report numbers them so. Elements at about one height make a line."""
+    lines: list[list[tuple[float, float]]] = []
+    for element in sorted(scene.elements, key=lambda element: element.y):
+        if not lines or element.y - lines[-1][0][1] > _LINE_HEIGHT:
+            lines.append([])
+        lines[-1].append((element.x, element.y))
+    return tuple(point for line in lines for point in sorted(line))
 
 
 def _truth(scene: Scene) -> Answer:

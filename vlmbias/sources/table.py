@@ -71,7 +71,7 @@ def _csv_rows(
 ) -> Iterator[tuple[int, Row]]:
     separator, header_line = _find_header(path, text, required)
     lines = islice(io.StringIO(text, newline=None), header_line - 1, None)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     header = [_name(cell) for cell in next(reader)]
     if twice := [name for name, times in Counter(header).items() if times > 1 and name in known]:
         raise UsageError(f"{path} has the column {twice[0]!r} twice")

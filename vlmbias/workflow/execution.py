@@ -34,7 +34,7 @@ class Execution:
     ) -> None:
         self.plan = plan
         self.status = ""
-        """What is being waited for, until the first reply."""
+        """What is being waited for, while the model starts."""
         self.outcomes: Counter[Outcome] = Counter()
         self.under_way = threading.Event()
         self._pool, self._on_result, self._on_end = pool, on_result, on_end
@@ -156,7 +156,6 @@ class Execution:
     def _store(self, attempt: Attempt) -> None:
         self.plan.folder.append(attempt)
         self._draws[attempt.id][attempt.draw] = attempt
-        self._set_status("")
         self.under_way.set()
         self._take(attempt)
 
