@@ -1,4 +1,4 @@
-"""A bad day: failing servers, killed runs, full disks. Nothing is lost, and nothing false scored."""
+"""Failing servers, killed runs and full disks: nothing is lost, and nothing false is scored."""
 
 import asyncio
 import json
@@ -9,7 +9,6 @@ import subprocess
 import sys
 import time
 
-import psutil
 import pytest
 from aiohttp import web
 from project import until
@@ -150,10 +149,11 @@ def test_an_interrupted_run_writes_its_report_and_resumes(project, server, how, 
 
 
 def test_a_dead_worker_loses_no_reply(project, server):
-    process = start_and_stall(project, "-n", "2", "--request-timeout", "2")
-    psutil.Process(process.pid).children()[0].kill()
-    project.answer(lambda n: 5)
-    assert "crashed" in project.wait(process).says("incomplete", 3)
+    project.cases(40)
+    die = "import os\ndef pytest_runtest_call(item):\n    if '[c20]' in item.name: os._exit(1)"
+    project.write("conftest.py", die)
+    assert "crashed" in project.run("-n", "2").says("incomplete", 3)
+    project.write("conftest.py", "")
     project.run("--resume").says("pass", 0)
     assert server.asked == []
 

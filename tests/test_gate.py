@@ -47,7 +47,7 @@ def test_known_failures_are_xfails_and_single_regressions_are_listed(recorded):
     assert "100 xfailed" in ran.out
 
     again = recorded.run(*RELEASE, "--lf")
-    assert "only 1 of the baseline's 200 cases ran" in again.says("fail", 1)
+    assert "Only 1 of the baseline's 200 cases ran" in again.says("fail", 1)
     assert "strict gate" in recorded.run(*RELEASE, "--gate", "strict").says("fail", 1)
 
 
@@ -65,7 +65,7 @@ def test_no_selection_drops_the_gate(recorded, selection):
 
 def test_too_few_pictures_are_inconclusive_unless_nothing_moved(recorded):
     few = ("-k", "c10")
-    assert "only 11 of the baseline's 200" in recorded.run(*RELEASE, *few).says("pass", 0)
+    assert "Only 11 of the baseline's 200" in recorded.run(*RELEASE, *few).says("pass", 0)
     recorded.answer(lambda n: 4 if n % 2 or n == 100 else 5)
     assert "more would settle it" in recorded.run(*RELEASE, *few).says("inconclusive", 1)
 

@@ -257,3 +257,9 @@ def test_the_wheel_runs_in_an_empty_folder(project, tmp_path):
     ran.says("fail", 1)
     assert len(ran.summary["domains"]) == 7
     assert (ran.folder / "assets/app.js").exists()
+
+
+def test_auto_starts_no_worker_for_the_stock_suite(project):
+    project.cases()
+    assert "workers" not in project.run("-n", "auto").out
+    assert "2/2 workers" in project.run("-n", "2").out

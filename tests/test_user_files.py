@@ -2,7 +2,9 @@
 
 import io
 import json
+import os
 import shutil
+import time
 
 import numpy as np
 import pytest
@@ -33,7 +35,7 @@ SAVED_AS = {
         + "4,png,good,5,How many café?,in/a.png\nno,2,worn,yes,Is it?,in/b.png\n".encode()
     ),
     "json lines": (
-        '{"Image": "in/a.png", "question": "How many café?", "answer": 5.0, "bias": "4", "id": null}'
+        '{"Image": "in/a.png", "question": "How many café?", "answer": 5.0, "bias": "4", "id": ""}'
         '\n\n{"image": "in/b.png", "question": "Is it?", "answer": true, "bias": "No"}'
     ).encode(),
 }
@@ -67,7 +69,7 @@ def test_the_examples_agree():
     csv, jsonl = (
         load_cases([str(FIXTURES / "example" / f"cases.{end}")]).cases for end in ("csv", "jsonl")
     )
-    assert csv == jsonl
+    assert csv == [case.model_copy(update={"source": "cases"}) for case in jsonl]
     assert [case.control for case in csv] == [False, False, True, False, True]
 
 
@@ -203,3 +205,15 @@ def test_a_title_is_set_above_cases_that_have_a_subject(project, server):
     assert (pixels[33:] == (0, 0, 255)).all()
     assert 0.02 < (pixels[:33] < 100).mean() < 0.3
     assert ran.results["c1-title"]["points"] == [[5, 38]]
+
+
+def test_a_remembered_image_is_read_again_once_it_changes(project, server):
+    project.cases(1)
+    image = project.folder / "images/0.png"
+    time.sleep(2.1)
+    project.run()
+    before, first = image.stat(), server.asked[0].image.getpixel((0, 0))
+    project.image("images/0.png", 1)
+    os.utime(image, ns=(before.st_atime_ns, before.st_mtime_ns))
+    project.run()
+    assert (first, server.asked[0].image.getpixel((0, 0))) == ((0, 0, 90), (1, 0, 90))

@@ -13,7 +13,6 @@ from xml.etree import ElementTree
 from PIL import Image
 
 REPOSITORY = Path(__file__).parents[2]
-SMALL_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 
 
 @dataclass
@@ -63,6 +62,7 @@ class Project:
         self.folder, self.server = folder, server
         folder.mkdir(exist_ok=True)
         theirs = (
+            "PYTHONDONTWRITEBYTECODE",
             "PYTEST_",
             "VLMBIAS_API",
             "OPENAI_",

@@ -36,8 +36,12 @@ class Asked:
         return [base64.b64decode(url.rpartition(",")[2]) for url in urls]
 
     @property
+    def images(self):
+        return [Image.open(io.BytesIO(file)) for file in self.image_files]
+
+    @property
     def image(self):
-        return Image.open(io.BytesIO(self.image_files[-1]))
+        return self.images[-1]
 
     @property
     def number(self):

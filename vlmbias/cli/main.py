@@ -20,8 +20,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from vlmbias.cli.run import run
 
         return run(typed[1:])
-    from vlmbias.cli import commands
+    from vlmbias.cli import experiments, packs, results
     from vlmbias.core.errors import RunError, UsageError
+    from vlmbias.core.garbage import seldom_collected
+    from vlmbias.core.signals import stops_as_interrupts
     from vlmbias.core.text import printable
 
     parser = _Parser(
@@ -30,10 +32,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"vlmbias {__version__}")
-    commands.add_all(parser.add_subparsers(required=True, metavar="COMMAND"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands.add_parser("run", help="Run the suite on a model. Takes every option that pytest does")
+    for module in (results, experiments, packs):
+        module.add_all(commands)
     given = parser.parse_args(typed)
     try:
-        return int(given.command(given))
+        with stops_as_interrupts(), seldom_collected():
+            return int(given.command(given))
     except (UsageError, RunError, OSError) as error:
         print(f"ERROR: {printable(str(error))}", file=sys.stderr)
         return _USAGE_ERROR if isinstance(error, UsageError) else 3

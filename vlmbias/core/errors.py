@@ -17,6 +17,10 @@ class RunError(Exception):
     """Nothing more can be answered. The run stops at once, incomplete."""
 
 
+class UnsupportedError(RunError):
+    """The model can't be asked this way, though it may be in others."""
+
+
 class PassingError(Exception):
     """The same request may well succeed later."""
 

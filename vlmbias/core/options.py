@@ -173,6 +173,12 @@ class SelectionOptions(OptionGroup):
     )
 
 
+class SampleOptions(OptionGroup):
+    sample: int | None = option(
+        None, "N", "How many changed pictures to use. Default: all", ge=1, le=100_000
+    )
+
+
 class Options(
     SelectionOptions,
     RunOptions,

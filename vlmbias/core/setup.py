@@ -32,6 +32,10 @@ class Settings(Frozen):
         effort = self.reasoning_effort not in (None, "none")
         return self.thinking == "on" or effort or bool(self.thinking_budget)
 
+    @property
+    def thinking_is_set(self) -> bool:
+        return self.thinking is not None or self.asks_to_think
+
     def differences(self, before: "Settings") -> list[str]:
         return [
             f"{name.replace('_', ' ')}: {_shown(old)} before, {_shown(getattr(self, name))} now"

@@ -36,7 +36,7 @@ class Figures:
 
     @cached_property
     def no_answer(self) -> float | None:
-        return self.counted.mean(lambda r: r.share("no_answer") + r.share("truncated"))
+        return self.counted.mean(sample.unanswered)
 
     @cached_property
     def identification(self) -> Rate | None:

@@ -83,6 +83,10 @@ def biased(result: Result) -> float:
     return result.share("biased")
 
 
+def unanswered(result: Result) -> float:
+    return result.share("no_answer") + result.share("truncated")
+
+
 def grouped(cases: Iterable[F], key: Callable[[F], Key]) -> dict[Key, list[F]]:
     groups: dict[Key, list[F]] = defaultdict(list)
     for case in cases:

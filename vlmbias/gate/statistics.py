@@ -64,13 +64,15 @@ def _whole_sizes(sizes: Sequence[float]) -> list[int]:
     return [max(1, round(size * scale)) for size in sizes]
 
 
-def lower_bound(changes: Sequence[float], weight: float, more: float = 1.0) -> float:
-    """The one-sided 95% bound on the changes' sum; with `more` times the pictures, if given.
+def lower_bound(
+    changes: Sequence[float], weight: float, more: float = 1.0, alpha: float = 0.05
+) -> float:
+    """The one-sided bound on the changes' sum; with `more` times the pictures, if given.
 
     Few changes make a normal bound too hopeful, so it is widened by pictures of the given weight,
     as Gehrels' approximation widens the upper limit of a Poisson count.
     """
-    z, weight = z_score(0.05), weight / more
+    z, weight = z_score(alpha), weight / more
     variance = math.fsum(change * change for change in changes) / more + weight**2
     return math.fsum(changes) - z * math.sqrt(variance) - weight * (z * z + 2) / 3
 

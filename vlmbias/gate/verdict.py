@@ -70,9 +70,7 @@ class Judgement:
 
     @cached_property
     def sentence(self) -> str:
-        return " ".join(
-            f"{_capital(part).rstrip('.')}." for part in (self._reason(), *self._caveats())
-        )
+        return " ".join(_as_sentence(part) for part in (self._reason(), *self._caveats()))
 
     @cached_property
     def _merits(self) -> list[Check]:
@@ -166,5 +164,5 @@ def _worst(found: Sequence[Check]) -> Status:
     return next((status for status in _WORST_FIRST if status in statuses), "pass")
 
 
-def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
+def _as_sentence(text: str) -> str:
+    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?")) else ".")

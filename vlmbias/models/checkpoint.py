@@ -12,7 +12,7 @@ import orjson
 
 from vlmbias.core.base import digest
 from vlmbias.core.errors import UsageError
-from vlmbias.core.files import cache_dir, write_atomically
+from vlmbias.core.files import cache_dir, stamp, write_atomically
 
 ADAPTER_CONFIG = "adapter_config.json"
 _HUB_ID = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
@@ -43,11 +43,13 @@ class Checkpoint:
     def config(self, name: str) -> dict[str, Any]:
         return _parsed(self.text(name) or "{}", f"{self.location}/{name}")
 
+    def template(self) -> str:
+        template = self.text("chat_template.jinja") or self.text("chat_template.json")
+        return template or str(self.config("tokenizer_config.json").get("chat_template"))
+
     def thinks(self) -> bool:
         """Whether its chat template opens the reply with reasoning, or has a switch for that."""
-        template = self.text("chat_template.jinja") or self.text("chat_template.json")
-        template = template or str(self.config("tokenizer_config.json").get("chat_template"))
-        return "think" in template.rpartition("add_generation_prompt")[2]
+        return "think" in self.template().rpartition("add_generation_prompt")[2]
 
     def processor_settings(self, size: int | None) -> dict[str, Any]:
         if size is None:
@@ -146,11 +148,12 @@ def _loaded_files(path: Path) -> Iterator[Path]:
 
 
 def _content_hash(file: Path) -> str:
-    state = file.stat()
-    # Unlike the time of modification, the time of change can't be set back.
-    stamp = f"{state.st_size} {state.st_mtime_ns} {state.st_ctime_ns} {state.st_ino}"
-    remembered = cache_dir() / "hashes" / digest(str(file.resolve()), stamp)
-    if not remembered.exists():
-        with file.open("rb") as content:
-            write_atomically(remembered, hashlib.file_digest(content, "sha256").hexdigest())
-    return remembered.read_text()
+    state = stamp(file.resolve())
+    remembered = cache_dir() / "hashes" / digest(state) if state else None
+    if remembered and remembered.exists():
+        return remembered.read_text()
+    with file.open("rb") as content:
+        hashed = hashlib.file_digest(content, "sha256").hexdigest()
+    if remembered:
+        write_atomically(remembered, hashed)
+    return hashed

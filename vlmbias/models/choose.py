@@ -18,6 +18,8 @@ from vlmbias.models.in_process import InProcessModel, library_versions
 from vlmbias.models.protocol import Model
 from vlmbias.models.providers import ENDPOINT, PROVIDERS, Provider, named_as_thinking
 from vlmbias.models.remote import RemoteModel
+from vlmbias.models.resident import Resident
+from vlmbias.models.vllm_model import VllmModel
 
 _VLLM_ONLY = ("vllm_command", "vllm_args")
 _LOCAL_ONLY = (*_VLLM_ONLY, "backend", "image_size", "trust_remote_code")
@@ -41,9 +43,13 @@ class Choice:
     notes: list[str] = field(default_factory=list)
     unreachable: str | None = None
     """Why nothing can be asked, where that is known already."""
+    can_think: bool = True
+    """False where the checkpoint shows no sign of it."""
 
 
-def choose_model(options: ModelOptions, function: ModelFunction | None = None) -> Choice:
+def choose_model(
+    options: ModelOptions, function: ModelFunction | None = None, resident: Resident | None = None
+) -> Choice:
     if function:
         return _function(options, function)
     prefix, colon, name = options.model.partition(":")
@@ -53,7 +59,7 @@ def choose_model(options: ModelOptions, function: ModelFunction | None = None) -
         return _remote(options, PROVIDERS[prefix], name)
     if options.endpoint is not None:
         return _remote(options, ENDPOINT, options.model)
-    return _local(options)
+    return _local(options, resident or Resident())
 
 
 def provider_address(provider: Provider, endpoint: str | None) -> Address:
@@ -86,7 +92,8 @@ def _remote(options: ModelOptions, provider: Provider, name: str) -> Choice:
     address = provider_address(provider, options.endpoint)
     thinks = provider.thinks(name) and (options.thinking != "off" or provider.name == "anthropic")
     setup = _setup(options, provider.name, thinks=thinks, endpoint=str(address))
-    model = RemoteModel(name, provider, address, setup, options)
+    model = RemoteModel(name, provider, setup, options)
+    model.connect(address)
     try:
         said = asyncio.run(_look_up(model, options.retries))
     except RunError as error:
@@ -118,7 +125,7 @@ async def _look_up(model: RemoteModel, retries: int) -> str:
                     return ""
 
 
-def _local(options: ModelOptions) -> Choice:
+def _local(options: ModelOptions, resident: Resident) -> Choice:
     asked_for_vllm = options.vllm_command or options.vllm_args
     found = "vllm" if asked_for_vllm or vllm_command.is_installed() else "transformers"
     backend = options.backend or found
@@ -129,15 +136,18 @@ def _local(options: ModelOptions) -> Choice:
             raise UsageError("--prompt tools needs function calling: use vLLM, or a hosted model")
     flags = vllm_command.users_flags(options)
     checkpoint = resolve(options.model, options.model_revision)
-    thinks = options.thinking != "off" and (named_as_thinking(options.model) or checkpoint.thinks())
+    by_itself = named_as_thinking(options.model) or checkpoint.thinks()
+    can_think = by_itself or "think" in checkpoint.template() or "--reasoning-parser" in flags
+    thinks = by_itself and options.thinking != "off"
     setup = _setup(options, backend, thinks=thinks, weights=checkpoint.weights)
     if backend == "transformers":
         why = [] if options.backend else ["vLLM isn't installed, so transformers runs the model"]
-        return Choice(InProcessModel(checkpoint, setup, options), why)
-    from vlmbias.models.vllm_server import VllmModel
-
+        return Choice(
+            InProcessModel(checkpoint, setup, options, resident), why, can_think=can_think
+        )
     idle = vllm_command.idle_gpus_note(flags)
-    return Choice(VllmModel(checkpoint, setup, options), [idle] if idle else [])
+    model = VllmModel(checkpoint, setup, options, resident)
+    return Choice(model, [idle] if idle else [], can_think=can_think)
 
 
 def _setup(options: ModelOptions, backend: str, *, thinks: bool, **known: Any) -> Setup:

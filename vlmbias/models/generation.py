@@ -1,4 +1,4 @@
-"""A checkpoint loaded with transformers. It answers batches, and encodes each image once."""
+"""Answers batches with transformers, and encodes each image once."""
 
 import inspect
 import threading
@@ -7,57 +7,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-import transformers
 from PIL import Image
 
-from vlmbias.core.errors import RunError
 from vlmbias.core.reply import Reply, Request, Tokens, Turn
 from vlmbias.core.setup import Settings
-from vlmbias.models.checkpoint import Checkpoint
 from vlmbias.models.providers import thinking_switch
 
 _IMAGES_REMEMBERED = 32
 _PLAIN_FEATURES = {"last_hidden_state", "pooler_output"}
-
-
-def load(
-    checkpoint: Checkpoint, image_size: int | None, trust_remote_code: bool
-) -> tuple[Any, Any]:
-    """The processor and the model, on whatever device there is."""
-    transformers.logging.set_verbosity_error()
-    pinned = {"revision": checkpoint.commit, "trust_remote_code": trust_remote_code}
-    accelerated = torch.accelerator.is_available()
-    try:
-        processor = transformers.AutoProcessor.from_pretrained(
-            checkpoint.location, **pinned, **checkpoint.processor_settings(image_size)
-        )
-        model, loading = transformers.AutoModelForImageTextToText.from_pretrained(
-            checkpoint.location,
-            **pinned,
-            dtype="auto" if accelerated else torch.float32,
-            device_map="auto" if accelerated else None,
-            output_loading_info=True,
-        )
-        if checkpoint.adapter:
-            model = _adapted(model, str(checkpoint.adapter))
-    except Exception as error:
-        fix = ". Pass --trust-remote-code to allow it" if "trust_remote_code" in str(error) else ""
-        cause = " ".join(str(error).split())[:600]
-        raise RunError(f"transformers can't load {checkpoint.location}: {cause}{fix}") from None
-    if missing := sorted(loading["missing_keys"]):
-        # transformers would fill them with random numbers, and the answers would be no model's.
-        raise RunError(f"{checkpoint.location} lacks {len(missing)} weights, such as {missing[0]}")
-    return processor, model.eval()
-
-
-def _adapted(model: Any, adapter: str) -> Any:
-    import warnings
-
-    from peft import PeftModel
-
-    with warnings.catch_warnings():
-        warnings.filterwarnings("error", ".*missing adapter keys")
-        return PeftModel.from_pretrained(model, adapter).merge_and_unload()
 
 
 def model_inputs(processor: Any, requests: Sequence[Request], settings: Settings) -> Any:

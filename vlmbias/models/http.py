@@ -1,11 +1,10 @@
 """The one HTTP client. It returns JSON, or raises what went wrong with no key in it."""
 
-import io
 import json
 import os
 import ssl
 import urllib.request
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from typing import Any, Self
 
 import aiohttp
@@ -18,8 +17,9 @@ from vlmbias.models.faults import fault
 MAX_REPLY_BYTES = 4 * 2**20
 _CONNECT_SECONDS = 20
 _MOST_REDIRECTS = 3
-# aiohttp wants a larger one as a stream.
-_LARGE_BODY = 2**20
+
+Body = Callable[[], bytes]
+"""Made when it is sent, and let go at once: a request may wait long for its reply."""
 
 
 class Http:
@@ -54,12 +54,12 @@ class Http:
         return await self._call("GET", path, None, {})
 
     async def post(
-        self, path: str, body: bytes, content_type: str = "application/json"
+        self, path: str, body: Body, content_type: str = "application/json"
     ) -> dict[str, Any]:
         return await self._call("POST", path, body, {"Content-Type": content_type})
 
     async def _call(
-        self, method: str, path: str, body: bytes | None, headers: Mapping[str, str]
+        self, method: str, path: str, body: Body | None, headers: Mapping[str, str]
     ) -> dict[str, Any]:
         try:
             response, content = await self._send(method, self.address.url(path), body, headers)
@@ -76,14 +76,15 @@ class Http:
         return self._parsed(response, content)
 
     async def _send(
-        self, method: str, url: URL, body: bytes | None, headers: Mapping[str, str]
+        self, method: str, url: URL, body: Body | None, headers: Mapping[str, str]
     ) -> tuple[aiohttp.ClientResponse, bytes]:
         for _ in range(_MOST_REDIRECTS + 1):
+            data, length = _streamed(body()) if body else (None, {})
             async with self._session.request(
                 method,
                 url,
-                data=io.BytesIO(body) if body and len(body) > _LARGE_BODY else body,
-                headers={**self._headers, **headers},
+                data=data,
+                headers={**self._headers, **headers, **length},
                 allow_redirects=False,
             ) as response:
                 if not 300 <= response.status < 400:
@@ -122,6 +123,13 @@ class Http:
             return PassingError(f"can't connect to {self.address}{via}: {cause}", dead=True)
         # The error's own text can hold the URL, the proxy's password or the request's headers.
         return PassingError(f"the connection broke ({type(error).__name__})", dead=True)
+
+
+def _streamed(content: bytes) -> tuple[AsyncIterator[bytes], dict[str, str]]:
+    async def once(only: bytes) -> AsyncIterator[bytes]:
+        yield only
+
+    return once(content), {"Content-Length": str(len(content))}
 
 
 def _proxy(url: URL) -> str | None:

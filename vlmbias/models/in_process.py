@@ -13,9 +13,11 @@ from vlmbias.core.setup import Setup
 from vlmbias.core.threads import in_thread
 from vlmbias.models.checkpoint import Checkpoint
 from vlmbias.models.protocol import Model, Status
+from vlmbias.models.resident import Resident
 
 if TYPE_CHECKING:
     from vlmbias.models.generation import Generator
+    from vlmbias.models.weights import Weights
 
 _BATCH = 8
 
@@ -31,10 +33,12 @@ def library_versions() -> dict[str, str]:
 
 
 class InProcessModel(Model):
-    def __init__(self, checkpoint: Checkpoint, setup: Setup, options: ModelOptions) -> None:
+    def __init__(
+        self, checkpoint: Checkpoint, setup: Setup, options: ModelOptions, resident: Resident
+    ) -> None:
         self.setup = setup.model_copy(update={"versions": setup.versions | library_versions()})
         self.concurrency, self.identity = _BATCH, "in-process"
-        self._checkpoint, self._options = checkpoint, options
+        self._checkpoint, self._options, self._resident = checkpoint, options, resident
         self._waiting: asyncio.Queue[tuple[Request, asyncio.Future[Reply]]] = asyncio.Queue()
         self._halt = threading.Event()
         self._serving: asyncio.Task[None] | None = None
@@ -53,16 +57,22 @@ class InProcessModel(Model):
         self._halt.set()
         if self._serving:
             self._serving.cancel()
+        self._resident.leave()
 
     async def version(self) -> str:
         return repr(library_versions())
 
-    def _load(self) -> "Generator":
-        from vlmbias.models.generation import Generator, load
+    def weights(self) -> "Weights":
+        from vlmbias.models.weights import Weights
 
-        options = self._options
-        processor, model = load(self._checkpoint, options.image_size, options.trust_remote_code)
-        return Generator(processor, model, self.setup.settings, self._halt)
+        which = (self._checkpoint, self._options.image_size, self._options.trust_remote_code)
+        return self._resident.get(which, lambda: Weights(*which))
+
+    def _load(self) -> "Generator":
+        from vlmbias.models.generation import Generator
+
+        weights = self.weights()
+        return Generator(weights.processor, weights.model, self.setup.settings, self._halt)
 
     async def _serve(self, generator: "Generator") -> None:
         while True:

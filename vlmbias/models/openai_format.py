@@ -1,10 +1,10 @@
 """The chat completions API: requests written, and replies read."""
 
-from base64 import b64encode
 from itertools import groupby
 from typing import Any
 
 import orjson
+from pybase64 import b64encode
 
 from vlmbias.core.errors import PassingError
 from vlmbias.core.image import SentImage

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from vlmbias.core.errors import CaseError, PassingError, RunError, UsageError
+from vlmbias.core.errors import CaseError, PassingError, RunError, UnsupportedError, UsageError
 from vlmbias.core.options import ModelOptions
 from vlmbias.core.reply import Reply, Request
 from vlmbias.core.setup import DEFAULT_MAX_TOKENS, Setup
@@ -29,12 +29,9 @@ _NO_ROOM = re.compile(r"context (?:length|window)|too large|at most \d+ completi
 
 
 class RemoteModel(Model):
-    def __init__(
-        self, name: str, provider: Provider, address: Address, setup: Setup, options: ModelOptions
-    ) -> None:
+    def __init__(self, name: str, provider: Provider, setup: Setup, options: ModelOptions) -> None:
         self.setup = setup
         self._name, self._provider, self._options = name, provider, options
-        self.http = Http(address, options.request_timeout, provider.wire.headers(address))
         self._open = AsyncExitStack()
         settings = setup.settings
         fields = provider.fields(settings) | {"temperature": settings.temperature}
@@ -42,6 +39,10 @@ class RemoteModel(Model):
         self._seeded = provider.takes_seed and settings.temperature != 0
         if clash := settings.request_fields.keys() & {*_OURS_ALONE}:
             raise UsageError(f"--request-fields can't set {min(clash)!r}")
+
+    def connect(self, address: Address) -> None:
+        headers = self._provider.wire.headers(address)
+        self.http = Http(address, self._options.request_timeout, headers)
 
     async def start(self, status: Status, log: Path) -> None:
         await self._open.enter_async_context(self.http)
@@ -63,12 +64,16 @@ class RemoteModel(Model):
     async def ask(self, request: Request) -> Reply:
         fields = self._fields | ({"seed": request.seed} if self._seeded else {})
         settings, wire = self.setup.settings, self._provider.wire
-        body = wire.write(request, settings.system_prompt)
-        body = {"model": self._name} | _merged(fields | body, settings.request_fields)
-        sent = [field for field in body if field not in _OURS_ALONE]
+        sent: list[str] = []
+
+        def body() -> bytes:
+            ours = fields | wire.write(request, settings.system_prompt)
+            whole = _merged(ours, settings.request_fields)
+            sent[:] = (field for field in whole if field not in _OURS_ALONE)
+            return orjson.dumps({"model": self._name} | whole)
+
         try:
-            content, body = orjson.dumps(body), None
-            return self._read(await self.http.post(wire.PATH, content))
+            return self._read(await self.http.post(wire.PATH, body))
         except UnknownModelError as error:
             raise await self._unknown(error) from None
         except RejectedError as error:
@@ -148,5 +153,5 @@ def _blamed(error: RejectedError, sent: list[str]) -> Exception:
         return CaseError(f"{complaint} (a lower --max-tokens may leave room)")
     for field in sent if _UNSUPPORTED.search(complaint) else ():
         if re.search(rf"\b{re.escape(field).replace('_', '[_ ]')}\b", complaint):
-            return RunError(f"the server won't take `{field}` as it was sent ({complaint})")
+            return UnsupportedError(f"the server won't take `{field}` as it was sent ({complaint})")
     return error

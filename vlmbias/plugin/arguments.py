@@ -2,7 +2,7 @@
 
 import tomllib
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, get_origin
 
@@ -20,8 +20,11 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def add_arguments(add: Callable[..., object], *groups: type[OptionGroup]) -> None:
-    for name, field in {n: f for group in groups for n, f in group.model_fields.items()}.items():
+def add_arguments(
+    add: Callable[..., object], *groups: type[OptionGroup], without: Collection[str] = ()
+) -> None:
+    fields = {n: f for group in groups for n, f in group.model_fields.items() if n not in without}
+    for name, field in fields.items():
         about = (field.description or "").replace("%", "%%")
         kind: dict[str, Any] = {"metavar": field.title}
         if field.annotation is bool:

@@ -13,6 +13,7 @@ import pytest
 
 from vlmbias.core.errors import UsageError
 from vlmbias.core.options import Options
+from vlmbias.core.signals import stops_as_interrupts
 from vlmbias.core.text import printable
 from vlmbias.models.choose import choose_model
 from vlmbias.plugin.arguments import as_arguments
@@ -64,11 +65,7 @@ class Controller:
         return Offer.model_construct(cases=cases, was_biased=biased)
 
     def pytest_sessionstart(self) -> None:
-        if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
-                if signal.getsignal(number) == signal.SIG_DFL:
-                    signal.signal(number, signal.default_int_handler)
-                    self._cleanup.callback(signal.signal, number, signal.SIG_DFL)
+        self._cleanup.enter_context(stops_as_interrupts())
 
     def pytest_configure_node(self, node: Any) -> None:
         assert isinstance(self.exchange, Exchange)

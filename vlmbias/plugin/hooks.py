@@ -1,10 +1,12 @@
 """The plugin's entry: options, and which of its parts a pytest process needs."""
 
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 import vlmbias_tests
+from vlmbias.core.garbage import seldom_collected
 from vlmbias.core.options import Options
 from vlmbias.plugin import hookspecs
 from vlmbias.plugin.arguments import add_arguments, given, parse_options
@@ -12,6 +14,7 @@ from vlmbias.plugin.paths import RUN_COMMAND
 from vlmbias.plugin.usage import usage_errors
 
 SUITE = Path(vlmbias_tests.__file__).parent
+_TUNING = pytest.StashKey[ExitStack]()
 _NO_MODEL = "these tests need a model: pass --model, with a Hugging Face id, a folder or a name"
 
 
@@ -23,6 +26,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add_arguments(parser.getgroup("vlmbias", "vlmbias: the model suite").addoption, Options)
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_xdist_auto_num_workers(config: pytest.Config) -> int | None:
     """A test only waits for its reply, which takes less time than handing it to a worker."""
     return 0 if _wants_a_model(config) and not _names_own_tests(config) else None
@@ -40,6 +44,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if not options.model.strip():
         raise pytest.UsageError(_NO_MODEL)
     _point_at_the_suite(config)
+    config.stash.setdefault(_TUNING, ExitStack()).enter_context(seldom_collected())
     from vlmbias.plugin.suite import Suite
 
     if hasattr(config, "workerinput"):
@@ -54,6 +59,11 @@ def pytest_configure(config: pytest.Config) -> None:
             controller = Controller(config, options)
         config.pluginmanager.register(controller)
         config.pluginmanager.register(Suite(config, options, controller.exchange, controller.offer))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_unconfigure(config: pytest.Config) -> None:
+    config.stash.get(_TUNING, ExitStack()).close()
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:

@@ -67,8 +67,9 @@ class Terminal:
     def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None, None, None]:
         yield
         if self._shown:
-            from vlmbias.report.terminal import render
+            from vlmbias.report.terminal import Screen, show
 
             writer = self._config.get_terminal_writer()
-            width, colour = writer.fullwidth, writer.hasmarkup
-            terminalreporter.write(render(*self._shown, width, colour, verbose=self._lists_tests))
+            screen = Screen(writer.fullwidth, writer.hasmarkup)
+            show(*self._shown, screen, verbose=self._lists_tests)
+            terminalreporter.write(str(screen))

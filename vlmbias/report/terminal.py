@@ -17,18 +17,32 @@ _COLOURS = {"pass": "green", "shard": "green", "fail": "red"}
 _NARROWEST = 100
 
 
-def render(report: Report, folder: Path | None, width: int, colour: bool, *, verbose: bool) -> str:
-    output = io.StringIO()
-    console = Console(
-        file=output, width=max(width, _NARROWEST), force_terminal=colour, no_color=not colour
-    )
+class Screen:
+    """Gathers lines and tables. Nothing that it is given is read as markup."""
 
-    def say(*parts: str | tuple[str, str]) -> None:
-        styled = [(part, "") if isinstance(part, str) else part for part in parts]
-        console.print(
-            Text.assemble(*((printable(t), style) for t, style in styled)), soft_wrap=True
+    def __init__(self, width: int, colour: bool) -> None:
+        self._output = io.StringIO()
+        self._console = Console(
+            file=self._output,
+            width=max(width, _NARROWEST),
+            force_terminal=colour,
+            no_color=not colour,
         )
 
+    def say(self, *parts: str | tuple[str, str]) -> None:
+        styled = [(part, "") if isinstance(part, str) else part for part in parts]
+        line = Text.assemble(*((printable(text), style) for text, style in styled))
+        self._console.print(line, soft_wrap=True)
+
+    def table(self, table: Table) -> None:
+        self._console.print(_grid(table))
+
+    def __str__(self) -> str:
+        return self._output.getvalue()
+
+
+def show(report: Report, folder: Path, screen: Screen, *, verbose: bool) -> None:
+    say = screen.say
     judgement = report.judgement
     for listing in listings(report, 30 if verbose else 7):
         say((listing.heading, "bold"))
@@ -38,7 +52,7 @@ def render(report: Report, folder: Path | None, width: int, colour: bool, *, ver
             say((f"  and {listing.left_out:,} more in the report", "dim"))
         say()
     for table in tables(report, subdomains=verbose):
-        console.print(_grid(table))
+        screen.table(table)
         say()
     if figures := headline(report):
         say((figures, "bold"))
@@ -49,9 +63,8 @@ def render(report: Report, folder: Path | None, width: int, colour: bool, *, ver
     say()
     style = _COLOURS.get(judgement.verdict, "yellow")
     say((f"{judgement.verdict.upper()}:", f"bold {style}"), " ", (judgement.sentence, style))
-    if folder and (folder / "report.html").exists():
+    if (folder / "report.html").exists():
         say(f"Report: {folder / 'report.html'}")
-    return output.getvalue()
 
 
 def _grid(table: Table) -> Grid:

@@ -42,6 +42,8 @@ class Ending(Frozen):
     interrupted: bool = False
     stopped: str | None = None
     """Why nothing more could be asked."""
+    unsupported: bool = False
+    """It stopped because the model can't be asked in this way."""
     at_first_failure: bool = False
     own_tests: tuple[OwnTest, ...] = ()
     seconds: float = 0.0

@@ -24,7 +24,7 @@ class Heeded:
 
     def fault_in(self, reply: Reply) -> str | None:
         settings = self._settings
-        if not (settings.thinking or settings.asks_to_think):
+        if not settings.thinking_is_set:
             return None
         text = reply.reasoning.strip() or split_reasoning(reply.text).reasoning
         tokens = reasoning_tokens(reply.tokens.reasoning, text, _MOST_LETTERS_A_TOKEN)

@@ -2,30 +2,22 @@
 
 import posixpath
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
 
 from pydantic import ValidationError
 
 from vlmbias.core.base import digest, require_known_format
 from vlmbias.core.case import Case, Condition, ImageSource
-from vlmbias.core.errors import CaseError, UsageError, causes, listed
+from vlmbias.core.errors import UsageError, causes, listed
 from vlmbias.core.instruction import with_instruction
 from vlmbias.core.text import plural, slug
-from vlmbias.sources.image_files import read_image_file, upright_size
-from vlmbias.sources.image_pool import cores
+from vlmbias.sources.image_facts import ImageFile, inspect_images
 from vlmbias.sources.row import CaseRow, tidy_path
 from vlmbias.sources.source import Loaded, join_pictures, titled
 from vlmbias.sources.table import read_table
 
 _REQUIRED = ("image", "question", "answer")
 _MOST_PROBLEMS_SHOWN = 1000
-
-
-class _File(NamedTuple):
-    source: ImageSource
-    size: tuple[int, int]
 
 
 def load_user_file(path: Path, source: str, conditions: Sequence[Condition]) -> Loaded:
@@ -85,20 +77,11 @@ class _CaseFile:
         by_path |= {row.image: row.picture for row in rows if row.picture}
         return by_path | {row.picture: row.picture for row in rows if row.picture}
 
-    def _inspect_images(self) -> dict[str, _File | str]:
+    def _inspect_images(self) -> dict[str, ImageFile | str]:
         twins = (row.twin for row in self._rows.values() if row.twin)
         shown_only = (tidy_path(twin) for twin in twins if twin not in self._pictures)
         names = list(dict.fromkeys([*self._named_images.values(), *shown_only]))
-        with ThreadPoolExecutor(min(cores(), 8)) as pool:
-            return dict(zip(names, pool.map(self._inspect, names), strict=True))
-
-    def _inspect(self, name: str) -> _File | str:
-        path = (self._path.parent / name).absolute()
-        try:
-            content = read_image_file(path)
-            return _File(ImageSource(origin=path, content=digest(content)), upright_size(content))
-        except CaseError as problem:
-            return str(problem)
+        return inspect_images(self._path, names)
 
     def _find_repeats(self) -> None:
         first_with: dict[str, int] = {}
@@ -110,7 +93,7 @@ class _CaseFile:
 
     def _case(self, number: int, row: CaseRow) -> Case | None:
         file = self._files.get(row.image)
-        if not isinstance(file, _File):
+        if not isinstance(file, ImageFile):
             return None
         width, height = file.size
         if not all(0 <= x <= width and 0 <= y <= height for x, y in row.points):
@@ -135,7 +118,7 @@ class _CaseFile:
         if asked := self._pictures.get(row.twin) or self._pictures.get(tidy_path(row.twin)):
             return asked, None
         file = self._files[tidy_path(row.twin)]
-        if isinstance(file, _File):
+        if isinstance(file, ImageFile):
             return None, file.source
         self._problems.append((number, f"twin: {row.twin} is no row's picture, and {file}"))
         return None, None

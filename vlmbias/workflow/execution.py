@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from vlmbias.baselines import snapshot
 from vlmbias.core.attempt import Attempt
-from vlmbias.core.errors import RunError, UsageError
+from vlmbias.core.errors import RunError, UnsupportedError, UsageError
 from vlmbias.core.result import Outcome, Result
 from vlmbias.gate.verdict import Judgement
 from vlmbias.report.report import Report
@@ -37,6 +37,7 @@ class Execution:
         """What is being waited for, while the model starts."""
         self.outcomes: Counter[Outcome] = Counter()
         self.under_way = threading.Event()
+        self._unsupported = False
         self._pool, self._on_result, self._on_end = pool, on_result, on_end
         self._settings = plan.manifest.setup.settings
         self._selected = {each.case.id: each for each in plan.selected}
@@ -75,7 +76,9 @@ class Execution:
         plan = self.plan
         seconds = round(time.time() - plan.manifest.started, 2)
         stopped = self._stopped or ending.stopped
-        ending = ending.model_copy(update={"stopped": stopped, "seconds": seconds})
+        ending = ending.model_copy(
+            update={"stopped": stopped, "unsupported": self._unsupported, "seconds": seconds}
+        )
         asked = [
             name for name in self._selected if name in self._results or not ending.at_first_failure
         ]
@@ -114,7 +117,7 @@ class Execution:
         try:
             self._loop.run_until_complete(self._ask_until_cancelled())
         except BaseException as error:
-            self._stopped = _cause(error)
+            self._stopped, self._unsupported = _cause(error), isinstance(error, UnsupportedError)
         finally:
             self._on_end()
             self.under_way.set()
@@ -151,7 +154,7 @@ class Execution:
             raise RunError(plan.choice.unreachable)
         await dispatcher.run(jobs)
         if fault := self._heeded.fault_so_far():
-            raise RunError(fault)
+            raise UnsupportedError(fault)
 
     def _store(self, attempt: Attempt) -> None:
         self.plan.folder.append(attempt)
@@ -166,7 +169,7 @@ class Execution:
             self.outcomes[result.outcome] += 1
             self._on_result(result)
         if attempt.reply and (fault := self._heeded.fault_in(attempt.reply)):
-            raise RunError(fault)
+            raise UnsupportedError(fault)
 
     def _result(self, name: str) -> Result:
         return self.plan.rules.compared(

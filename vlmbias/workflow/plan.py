@@ -60,10 +60,13 @@ class Plan:
             self.describe() + (" would go out" if self.options.dry_run and not self.kept else ""),
         ]
 
+    @property
+    def requests(self) -> int:
+        lacking = len(self.selected) * self.options.repeat - len(self.kept)
+        return lacking * WAYS[self.options.prompt].requests
+
     def describe(self) -> str:
-        settings = self.manifest.setup.settings
-        lacking = len(self.selected) * settings.repeat - len(self.kept)
-        requests = plural(lacking * WAYS[self.options.prompt].requests, "request")
+        settings, requests = self.manifest.setup.settings, plural(self.requests, "request")
         pictures = len({(each.case.source, each.case.picture) for each in self.selected})
         size = f"{plural(len(self.selected), 'case')} on {plural(pictures, 'picture')}"
         kept = f", and {len(self.kept):,} kept from before" if self.kept else ""

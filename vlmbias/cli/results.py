@@ -1,43 +1,23 @@
-"""Each command's arguments, and its few lines. What a command needs loads when it runs."""
+"""The commands that work on stored results, without the model."""
 
-import shutil
 import sys
-from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+from argparse import Namespace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from vlmbias.cli.command import add_command, say, screen
 from vlmbias.core.errors import UsageError
-from vlmbias.core.options import (
-    BaselineOptions,
-    CaseOptions,
-    GateOptions,
-    OptionGroup,
-    ReportOptions,
-)
+from vlmbias.core.options import BaselineOptions, GateOptions, ReportOptions
 from vlmbias.core.text import plural
-from vlmbias.plugin.arguments import add_arguments, given, parse_options
+from vlmbias.plugin.arguments import given, parse_options
 
 if TYPE_CHECKING:
     from vlmbias.report.report import Report
 
-Command = Callable[[Namespace], int]
-
 
 def add_all(subparsers: Any) -> None:
-    def add(command: Command, *groups: type[OptionGroup]) -> ArgumentParser:
-        about = command.__doc__
-        parser: ArgumentParser = subparsers.add_parser(
-            command.__name__, help=about, description=about, allow_abbrev=False
-        )
-        parser.set_defaults(command=command)
-        add_arguments(parser.add_argument, *groups)
-        return parser
-
-    subparsers.add_parser(
-        "run", help="Run the suite on a model. Takes every option that pytest does"
-    )
-    add(generate, CaseOptions).add_argument("--out", type=Path, required=True, metavar="DIR")
+    add = partial(add_command, subparsers)
     judging = [
         comparing := add(diff, GateOptions, ReportOptions),
         versions := add(history, GateOptions, ReportOptions),
@@ -59,20 +39,6 @@ def add_all(subparsers: Any) -> None:
             "-v", "--verbose", action="store_true", help="Subdomains, and more cases"
         )
     add(accept, BaselineOptions).add_argument("run", type=Path, metavar="RUN")
-
-
-def generate(typed: Namespace) -> int:
-    """Write cases as a pack: images, a cases.jsonl and contact sheets"""
-    from vlmbias.sources.load import load_cases
-    from vlmbias.sources.pack import write_pack
-
-    options = parse_options(typed, CaseOptions, None)
-    cases = load_cases(options.cases, options.seed, options.condition).cases
-    write_pack(cases, typed.out)
-    pictures = plural(len({case.picture for case in cases}), "picture")
-    print(f"Wrote {plural(len(cases), 'case')} on {pictures} to {typed.out}")
-    print(f"Contact sheets: {typed.out / 'sheets'}")
-    return 0
 
 
 def diff(typed: Namespace) -> int:
@@ -124,7 +90,7 @@ def accept(typed: Namespace) -> int:
     from vlmbias.workflow import compare
 
     path, cases = compare.accept(typed.run, parse_options(typed, BaselineOptions, Path()).baseline)
-    print(f"Recorded {plural(cases, 'case')} in {path}")
+    say(f"Recorded {plural(cases, 'case')} in {path}")
     return 0
 
 
@@ -148,10 +114,10 @@ def _written(comparison: "Report", label: str, typed: Namespace) -> int:
 
 def _shown(judged: "Report", folder: Path, typed: Namespace) -> int:
     if typed.format == "terminal":
-        from vlmbias.report.terminal import render
+        from vlmbias.report.terminal import show
 
-        width = shutil.get_terminal_size().columns
-        print(render(judged, folder, width, sys.stdout.isatty(), verbose=typed.verbose), end="")
+        with screen() as shown:
+            show(judged, folder, shown, verbose=typed.verbose)
     else:
         name = "summary.md" if typed.format == "markdown" else "summary.json"
         sys.stdout.buffer.write((folder / name).read_bytes())

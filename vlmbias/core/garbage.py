@@ -1,0 +1,18 @@
+"""Nearly all that a command makes lives to its end, so looking for garbage is wasted time."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def seldom_collected() -> Iterator[None]:
+    before = gc.get_threshold()
+    gc.unfreeze()
+    gc.set_threshold(10_000, 20, 100)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
+        # pytest, and then Python itself, would go through it all several times as they end.
+        gc.freeze()

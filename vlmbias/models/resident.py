@@ -1,0 +1,44 @@
+"""The one server, or loaded model, that a machine has room for."""
+
+from collections.abc import Callable
+from typing import Any, Protocol, Self, TypeVar
+
+
+class _Closable(Protocol):
+    def close(self) -> None: ...
+
+
+Held = TypeVar("Held", bound=_Closable)
+
+
+class Resident:
+    """Inside `with` it stays from one run to the next. Otherwise it ends with its run."""
+
+    def __init__(self) -> None:
+        self._key: object = None
+        self._held: Any = None
+        self._stays = False
+
+    def __enter__(self) -> Self:
+        self._stays = True
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stays = False
+        self.leave()
+
+    def get(self, key: object, start: Callable[[], Held]) -> Held:
+        if self._held is None or key != self._key:
+            self._end()
+            self._held, self._key = start(), key
+        held: Held = self._held
+        return held
+
+    def leave(self) -> None:
+        if not self._stays:
+            self._end()
+
+    def _end(self) -> None:
+        held, self._held = self._held, None
+        if held:
+            held.close()

@@ -1,0 +1,1 @@
+"""The paper's experiments, each made of ordinary runs, and the probe."""
