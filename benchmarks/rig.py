@@ -128,7 +128,7 @@ def timed(command: Sequence[object], url: str | None = None, requests: int | Non
                 peak = max(
                     peak, sum(p.memory_info().rss for p in (process, *process.children(True)))
                 )
-                process.wait(0.25)
+                process.wait(0.1)
     seconds = time.time() - started
     seen = fetch(url.replace("/v1", "/tally")) if url else {"requests": None, "first": None}
     if process.returncode not in (0, 1) or seen["requests"] != requests:

@@ -175,7 +175,7 @@ def test_intervals_cover_the_true_difference(paired):
             for row in range(3)
         ]
 
-    found = [difference(arm(0.4, "a"), arm(0.25, "ba"[paired]), correct) for _ in range(200)]
+    found = [difference(arm(0.4, "a"), arm(0.25, "ba"[paired]), correct) for _ in range(600)]
     assert {each.paired for each in found} == {paired}
-    assert sum(each.low <= 0.15 <= each.high for each in found) >= 185
+    assert sum(each.low <= 0.15 <= each.high for each in found) >= 0.93 * 600
     assert max(each.high - each.low for each in found) < 0.65

@@ -20,7 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from vlmbias.cli.run import run
 
         return run(typed[1:])
-    from vlmbias.cli import experiments, packs, results
+    from vlmbias.cli import author, experiments, packs, results
     from vlmbias.core.errors import RunError, UsageError
     from vlmbias.core.garbage import seldom_collected
     from vlmbias.core.signals import stops_as_interrupts
@@ -34,7 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"vlmbias {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     commands.add_parser("run", help="Run the suite on a model. Takes every option that pytest does")
-    for module in (results, experiments, packs):
+    for module in (results, experiments, packs, author):
         module.add_all(commands)
     given = parser.parse_args(typed)
     try:

@@ -1,4 +1,4 @@
-"""The commands that make packs: of drawn pictures, or of photographs."""
+"""`vlmbias generate`: cases, frozen as a pack."""
 
 from argparse import Namespace
 from pathlib import Path

@@ -81,6 +81,19 @@ class ClientOptions(OptionGroup):
     )
     retries: int = option(6, "N", "Further tries of a failed request. Default: 6", ge=0, le=100)
     request_timeout: float = option(600, "S", "Seconds a request may take. Default: 600", gt=0)
+    endpoint: str | None = option(
+        None, "URL", "An OpenAI-compatible server. Its key is read from VLMBIAS_API_KEY"
+    )
+    request_fields: Annotated[dict[str, Any], BeforeValidator(_json)] = option(
+        {}, "JSON", "Other fields for each request, such as '{\"top_p\": 0.9}'"
+    )
+
+
+class ImageModelOptions(ClientOptions):
+    model: str = option("", "X", "openai: and a name; or, with --endpoint, the name served there")
+    edit_model: str | None = option(None, "NAME", "The editor, at the same place. Default: --model")
+    originals: int = option(1, "N", "Originals for each subject. Default: 1", ge=1, le=20)
+    candidates: int = option(3, "N", "Edits of each original. Default: 3", ge=0, le=20)
 
 
 class ModelOptions(ClientOptions):
@@ -89,9 +102,6 @@ class ModelOptions(ClientOptions):
         "X",
         "A Hugging Face id or a checkpoint folder; with --endpoint, the name served there; or "
         "openai:, anthropic:, gemini:, openrouter: or ollama: and a name",
-    )
-    endpoint: str | None = option(
-        None, "URL", "An OpenAI-compatible server. Its key is read from VLMBIAS_API_KEY"
     )
     model_revision: str | None = option(
         None, "REV", "The Hub revision to load; for a remote model, your label for its weights"
@@ -113,9 +123,6 @@ class ModelOptions(ClientOptions):
     reasoning_effort: str | None = option(None, "LEVEL", "Such as low, medium or high")
     thinking_budget: int | None = option(None, "N", "Most tokens of reasoning", ge=1)
     system_prompt: str | None = option(None, "TEXT", "Sent before each question")
-    request_fields: Annotated[dict[str, Any], BeforeValidator(_json)] = option(
-        {}, "JSON", "Other fields for each request, such as '{\"top_p\": 0.9}'"
-    )
     prompt: PromptName = option(
         "neutral",
         "NAME",

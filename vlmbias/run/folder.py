@@ -4,18 +4,17 @@ import os
 import secrets
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO, Self
-
-from filelock import FileLock, Timeout
 
 from vlmbias.core.attempt import Attempt
 from vlmbias.core.base import Frozen, Stored, json_lines, read_stored
 from vlmbias.core.case import Case
 from vlmbias.core.errors import UsageError
 from vlmbias.core.files import write_atomically
+from vlmbias.core.locks import only_writer
 from vlmbias.core.options import GateOptions, ReportOptions
 from vlmbias.core.setup import Setup
 from vlmbias.core.text import slug
@@ -70,7 +69,7 @@ class RunFolder:
         self.path = path.absolute()
         self.baseline = self.path / _BASELINE
         """A copy of the baseline, so the verdict can be given again after that has moved on."""
-        self._lock = FileLock(self.path / ".lock", thread_local=False)
+        self._claim = ExitStack()
         self._replies: BinaryIO | None = None
 
     @classmethod
@@ -102,18 +101,12 @@ class RunFolder:
         self.release()
 
     def claim(self) -> None:
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            self._lock.acquire(timeout=0)
-        except Timeout:
-            raise UsageError(f"another run is writing to {self.path}") from None
-        except OSError as error:
-            raise UsageError(f"{self.path} can't be written: {error.strerror}") from None
+        self._claim.enter_context(only_writer(self.path / ".lock"))
 
     def release(self) -> None:
         if self._replies:
             self._replies.close()
-        self._lock.release()
+        self._claim.close()
 
     def set_aside(self) -> None:
         """An earlier run's replies were paid for, so they move down a level and aren't lost."""

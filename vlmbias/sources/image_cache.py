@@ -49,11 +49,9 @@ def keep(pixels: Image.Image, content: bytes | None = None, encoding: str = "PNG
         width=pixels.width,
         height=pixels.height,
     )
-    # A turned photograph must not take its EXIF along, or it would be turned again.
-    pixels.info.clear()
-    write_atomically(image.path, content or _encoded(pixels, "PNG", compress_level=2))
+    write_atomically(image.path, content or encoded(pixels))
     pixels.thumbnail((_THUMBNAIL_SIDE, _THUMBNAIL_SIDE), Image.Resampling.BILINEAR, 1.0)
-    write_atomically(images_dir() / image.thumbnail_name, _encoded(pixels, "JPEG", quality=85))
+    write_atomically(images_dir() / image.thumbnail_name, encoded(pixels, "JPEG", quality=85))
     return image
 
 
@@ -70,9 +68,11 @@ def _content(source: ImageSource) -> bytes:
     return content
 
 
-def _encoded(pixels: Image.Image, encoding: str, **options: int) -> bytes:
+def encoded(pixels: Image.Image, encoding: str = "PNG", **options: int) -> bytes:
+    # A turned photograph must not take its EXIF along, or it would be turned again.
+    pixels.info.clear()
     buffer = io.BytesIO()
-    pixels.save(buffer, encoding, **options)
+    pixels.save(buffer, encoding, compress_level=2, **options)
     return buffer.getvalue()
 
 

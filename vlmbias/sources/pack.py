@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import orjson
@@ -22,12 +22,16 @@ _CELL, _CAPTION, _GAP = 240, 34, 8
 _MOST_ON_A_SHEET = 400
 
 
-def write_pack(cases: Sequence[Case], folder: Path) -> None:
+def write_pack(
+    cases: Sequence[Case], folder: Path, origins: Mapping[str, object] | None = None
+) -> None:
+    """`origins` says, for each picture, where it came from."""
     with ImagePool() as pool:
         images = pool.all(case.image for case in cases)
     files: dict[str, SentImage] = {}
     rows = [
         _row(case, _file_name(case, image, files))
+        | ({"origin": origins[case.picture]} if origins else {})
         for case, image in zip(cases, images, strict=True)
     ]
     listing = b"".join(orjson.dumps(row) + b"\n" for row in rows)

@@ -49,8 +49,8 @@ def _lower(value: object) -> object:
 
 
 _Answer = Annotated[Answer, BeforeValidator(parse_answer)]
-_Name = Annotated[str, Field(max_length=500), AfterValidator(_one_line)]
-_Label = Annotated[_Name, BeforeValidator(_lower)]
+OneLine = Annotated[str, Field(max_length=500), AfterValidator(_one_line)]
+_Label = Annotated[OneLine, BeforeValidator(_lower)]
 
 
 class CaseRow(Frozen):
@@ -62,10 +62,10 @@ class CaseRow(Frozen):
     bias: _Answer | None = None
     domain: _Label = "custom"
     subdomain: _Label = ""
-    subject: _Name = ""
-    id: _Name | None = None
-    picture: _Name | None = None
-    twin: _Name | None = None
+    subject: OneLine = ""
+    id: OneLine | None = None
+    picture: OneLine | None = None
+    twin: OneLine | None = None
     points: Annotated[Points, BeforeValidator(_points)] = ()
     kind: Annotated[Kind, BeforeValidator(_lower)] = "count"
     condition: Condition = "plain"

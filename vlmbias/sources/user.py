@@ -12,6 +12,7 @@ from vlmbias.core.errors import UsageError, causes, listed
 from vlmbias.core.instruction import with_instruction
 from vlmbias.core.text import plural, slug
 from vlmbias.sources.image_facts import ImageFile, inspect_images
+from vlmbias.sources.reviews import Reviews
 from vlmbias.sources.row import CaseRow, tidy_path
 from vlmbias.sources.source import Loaded, join_pictures, titled
 from vlmbias.sources.table import read_table
@@ -20,9 +21,17 @@ _REQUIRED = ("image", "question", "answer")
 _MOST_PROBLEMS_SHOWN = 1000
 
 
+def read_user_file(path: Path, source: str) -> list[Case]:
+    return join_pictures(_CaseFile(path, source).cases())
+
+
 def load_user_file(path: Path, source: str, conditions: Sequence[Condition]) -> Loaded:
-    cases = join_pictures(_CaseFile(path, source).cases())
+    written, reviews = read_user_file(path, source), Reviews.of_pack(path)
+    struck = {name for review in reviews.standing.values() for name in review.struck}
+    cases = [case for case in written if case.id not in struck]
     loaded = Loaded([case for case in cases if case.condition in conditions])
+    if left_out := len(written) - len(cases):
+        loaded.notes.append(f"{plural(left_out, 'case')} struck out in {reviews.path}")
     if "title" in conditions and not any(case.condition == "title" for case in cases):
         _add_titled(loaded, [case for case in cases if case.condition == "plain"], path)
     return loaded

@@ -36,7 +36,7 @@ class _Brand:
         return replace(questions, identify=f"Is there exactly one {thing} in this picture?")
 
 
-_BRANDS = {
+BRANDS = {
     "audi": _Brand(
         "Audi",
         "car",
@@ -69,7 +69,7 @@ _BRANDS = {
 def pictures(seed: int) -> list[Picture]:
     return [
         picture
-        for key, brand in _BRANDS.items()
+        for key, brand in BRANDS.items()
         for number, changes in enumerate(brand.changes, start=1)
         for picture in family(
             f"{key}-{number}",
