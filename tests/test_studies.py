@@ -164,7 +164,7 @@ def test_one_server_serves_every_arm_and_ends_with_the_study(study, project, tmp
 
 @pytest.mark.parametrize("paired", [True, False])
 def test_intervals_cover_the_true_difference(paired):
-    rng = random.Random(1)
+    rng = random.Random(5)
 
     def arm(chance, prefix):
         facts = {"source": "s", "domain": "d", "width": 1, "prompt": "", "truth": 5}

@@ -29,6 +29,7 @@ SAVED_AS = {
     .replace("image", "IMAGE")
     .replace("yes", "YES")
     .encode(),
+    "decomposed accents": CLEAN.replace("é", "e\u0301").encode(),
     "windows paths": CLEAN.replace("in/", ".\\in\\").replace(",5,", ",5.0,").encode(),
     "other order, more columns": (
         b"Bias,format,condition,Answer,Question,Image\n"

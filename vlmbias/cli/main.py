@@ -1,6 +1,7 @@
 """The `vlmbias` command: which command was meant, and what its errors become."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 
@@ -26,6 +27,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from vlmbias.core.signals import stops_as_interrupts
     from vlmbias.core.text import printable
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     parser = _Parser(
         prog="vlmbias",
         description="Does a vision-language model look at a picture, or recall it?",

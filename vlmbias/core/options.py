@@ -76,14 +76,20 @@ class CaseOptions(OptionGroup):
 
 
 class ClientOptions(OptionGroup):
+    model: str = option(
+        "",
+        "X",
+        "A Hugging Face id or a checkpoint folder; with --endpoint, the name served there; or "
+        "openai:, anthropic:, gemini:, openrouter: or ollama: and a name",
+    )
+    endpoint: str | None = option(
+        None, "URL", "An OpenAI-compatible server. Its key is read from VLMBIAS_API_KEY"
+    )
     concurrency: int | None = option(
         None, "N", "Most requests in flight, whatever -n is. Default: adapts", ge=1, le=4096
     )
     retries: int = option(6, "N", "Further tries of a failed request. Default: 6", ge=0, le=100)
     request_timeout: float = option(600, "S", "Seconds a request may take. Default: 600", gt=0)
-    endpoint: str | None = option(
-        None, "URL", "An OpenAI-compatible server. Its key is read from VLMBIAS_API_KEY"
-    )
     request_fields: Annotated[dict[str, Any], BeforeValidator(_json)] = option(
         {}, "JSON", "Other fields for each request, such as '{\"top_p\": 0.9}'"
     )
@@ -97,12 +103,6 @@ class ImageModelOptions(ClientOptions):
 
 
 class ModelOptions(ClientOptions):
-    model: str = option(
-        "",
-        "X",
-        "A Hugging Face id or a checkpoint folder; with --endpoint, the name served there; or "
-        "openai:, anthropic:, gemini:, openrouter: or ollama: and a name",
-    )
     model_revision: str | None = option(
         None, "REV", "The Hub revision to load; for a remote model, your label for its weights"
     )

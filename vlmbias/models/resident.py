@@ -27,8 +27,11 @@ class Resident:
         self._stays = False
         self.leave()
 
+    def present(self, key: object) -> Any:
+        return self._held if key == self._key else None
+
     def get(self, key: object, start: Callable[[], Held]) -> Held:
-        if self._held is None or key != self._key:
+        if self.present(key) is None:
             self._end()
             self._held, self._key = start(), key
         held: Held = self._held

@@ -31,7 +31,8 @@ class VllmModel(RemoteModel):
         super().__init__(vllm_command.SERVED_NAME, ENDPOINT, setup, options)
         self._program, self._resident = vllm_command.program(options), resident
         greedy = setup.settings.temperature == 0
-        self._arguments = vllm_command.serve_arguments(checkpoint, options, greedy=greedy)
+        arguments = vllm_command.serve_arguments(checkpoint, options, greedy=greedy)
+        self._command = [*self._program, *arguments]
         flags = vllm_command.users_flags(options)
         if (files := vllm_command.what_flags_load(flags)) is not None:
             switches = sorted(item for item in os.environ.items() if item[0].startswith("VLLM_"))
@@ -40,15 +41,15 @@ class VllmModel(RemoteModel):
         self._version: str | None = None
 
     async def start(self, status: Status, log: Path) -> None:
-        command = [*self._program, *self._arguments]
-        self._server = server = self._resident.get(command, lambda: VllmProcess(command, log))
+        server = self._resident.get(self._command, lambda: VllmProcess(self._command, log))
+        self._server = server
         self.connect(server.address)
         await super().start(status, log)
         while not await self._is_ready():
             status(f"starting vLLM: {server.last_line}".removesuffix(": "))
             await self._raise_if_dead(0.25)
         with suppress(PassingError, CaseError, RunError):
-            self._version = str((await self.http.get("/version"))["version"])
+            self._version = server.version = str((await self.http.get("/version"))["version"])
             versions = self.setup.versions | {"vllm": self._version}
             self.setup = self.setup.model_copy(update={"versions": versions})
 
@@ -65,6 +66,8 @@ class VllmModel(RemoteModel):
         self._resident.leave()
 
     async def version(self) -> str | None:
+        if self._version is None and (running := self._resident.present(self._command)):
+            self._version = running.version
         if self._version is None and self._server is None:
             asked = await asyncio.create_subprocess_exec(
                 *self._program, "--version", stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL

@@ -27,6 +27,7 @@ class VllmProcess:
         port = _free_port()
         self.address = Address.parse(f"http://127.0.0.1:{port}/v1", secrets.token_urlsafe(24))
         self.last_line = ""
+        self.version: str | None = None
         self._log, self._first_exception = log, ""
         self._tail: deque[str] = deque(maxlen=_LINES_SHOWN)
         written = log.open("a", encoding="utf-8", buffering=1)

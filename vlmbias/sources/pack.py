@@ -75,13 +75,13 @@ def _contact_sheet(shown: Sequence[tuple[Case, SentImage]]) -> Image.Image:
     across, down = _CELL + _GAP, tallest + _CAPTION + _GAP
     size = (columns * across + _GAP, math.ceil(len(shown) / columns) * down + _GAP)
     sheet = Image.new("RGB", size, "#e4e6ea")
-    pen, font = ImageDraw.Draw(sheet), ImageFont.truetype(TITLE_FONT, 11)
+    pen, font = ImageDraw.Draw(sheet), ImageFont.truetype(TITLE_FONT, 10)
     for index, (case, image) in enumerate(shown):
         left, top = _GAP + index % columns * across, _GAP + index // columns * down
         with Image.open(images_dir() / image.thumbnail_name) as small:
             small.thumbnail((_CELL, tallest))
             sheet.paste(small, (left + (_CELL - small.width) // 2, top + tallest - small.height))
         truth = f"{case.truth}, control" if case.control else f"{case.truth}, familiar: {case.bias}"
-        name = case.picture.removeprefix(f"{case.domain}-")[:36]
+        name = case.picture.removeprefix(f"{case.domain}-")[:40]
         pen.multiline_text((left, top + tallest + 3), f"{name}\n{truth}", "#22252b", font)
     return sheet

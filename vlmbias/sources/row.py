@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import unicodedata
 from typing import Annotated, Any, Self
 
 import orjson
@@ -50,20 +51,23 @@ def _lower(value: object) -> object:
 
 _Answer = Annotated[Answer, BeforeValidator(parse_answer)]
 OneLine = Annotated[str, Field(max_length=500), AfterValidator(_one_line)]
-_Label = Annotated[OneLine, BeforeValidator(_lower)]
+# A Mac may write é as two characters. Paths stay as they are, for the disk may do the same.
+_COMPOSED = AfterValidator(lambda text: unicodedata.normalize("NFC", text))
+_Name = Annotated[OneLine, _COMPOSED]
+_Label = Annotated[_Name, BeforeValidator(_lower)]
 
 
 class CaseRow(Frozen):
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
 
     image: Annotated[str, Field(max_length=4096, pattern=r"^[^\x00]*$"), AfterValidator(tidy_path)]
-    question: str = Field(max_length=MAX_QUESTION_LENGTH)
+    question: Annotated[str, Field(max_length=MAX_QUESTION_LENGTH), _COMPOSED]
     answer: _Answer
     bias: _Answer | None = None
     domain: _Label = "custom"
     subdomain: _Label = ""
-    subject: OneLine = ""
-    id: OneLine | None = None
+    subject: _Name = ""
+    id: _Name | None = None
     picture: OneLine | None = None
     twin: OneLine | None = None
     points: Annotated[Points, BeforeValidator(_points)] = ()
