@@ -4,20 +4,21 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 
 from vlmbias.authoring.subjects import Subject
 from vlmbias.authoring.workspace import Item, Workspace
 from vlmbias.core.base import digest
-from vlmbias.core.case import Answer, Case, Condition, ImageSource, Points
+from vlmbias.core.case import Case, Condition, ImageSource, Points
 from vlmbias.core.errors import UsageError, listed
-from vlmbias.core.instruction import with_instruction
 from vlmbias.core.text import plural, slug
 from vlmbias.drawing.domains import WIDTHS
 from vlmbias.drawing.picture import counting, counting_bare
 from vlmbias.sources.image_cache import keep
 from vlmbias.sources.pack import write_pack
+from vlmbias.sources.questions import count_labels, three_questions
 from vlmbias.sources.reviews import Review
 
 
@@ -100,34 +101,27 @@ def _cases(accepted: _Accepted, domain: str) -> Iterator[Case]:
             size = width, max(1, round(whole.height * scale))
             path = keep(whole.resize(size, Image.Resampling.LANCZOS)).path
             image = ImageSource(origin=path, content=digest(path.read_bytes()))
-            for wording, question, truth, bias in _questions(accepted):
+            for question in _questions(accepted):
+                name = f"{accepted.name}-{question['wording']}-{width}"
                 yield Case(
-                    id=f"{accepted.name}-{wording}-{width}-{condition}".removesuffix("-plain"),
+                    id=name if condition == "plain" else f"{name}-{condition}",
                     source=domain,
                     picture=accepted.name,
                     domain=domain,
                     subject=accepted.subject.name,
                     twin=accepted.twin.name if accepted.twin else None,
                     condition=condition,
-                    kind="identify" if wording == "q3" else "count",
-                    wording=wording,
                     width=width,
-                    prompt=with_instruction(question, truth),
-                    truth=truth,
-                    bias=bias,
                     image=image,
                     points=tuple((int(x * scale), int(y * scale)) for x, y in points),
+                    **question,
                 )
 
 
-def _questions(accepted: _Accepted) -> list[tuple[str, str, Answer, Answer]]:
-    subject, count = accepted.subject, accepted.count
+def _questions(accepted: _Accepted) -> list[dict[str, Any]]:
+    subject = accepted.subject
     identify = counting_bare(subject.feature, subject.familiar).identify
     if accepted.item.record.mark:
         identify = f"Is the logo in this picture the {subject.name} logo?"
-    first, second, third = astuple(counting(subject.feature, subject.where, identify))
-    return [
-        ("q1", first, count, subject.familiar),
-        ("q2", second, count, subject.familiar),
-        ("q3", third, "yes" if count == subject.familiar else "no", "yes"),
-    ]
+    texts = astuple(counting(subject.feature, subject.where, identify))
+    return three_questions(texts, *count_labels(accepted.count, subject.familiar))

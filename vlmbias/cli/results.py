@@ -57,12 +57,13 @@ def history(typed: Namespace) -> int:
 
 def report(typed: Namespace) -> int:
     """Grade a run's stored replies again, and rebuild its files"""
+    from vlmbias.report.files import write_report
     from vlmbias.run.folder import RunFolder
     from vlmbias.workflow.stored_run import reopened
 
     with RunFolder.existing(typed.run) as folder:
         rebuilt = reopened(folder)
-        rebuilt.write(folder.path)
+        write_report(rebuilt, folder.path)
     return _shown(rebuilt, folder.path, typed)
 
 
@@ -102,13 +103,14 @@ def _judging(typed: Namespace) -> tuple[GateOptions, ReportOptions]:
 
 
 def _written(comparison: "Report", label: str, typed: Namespace) -> int:
+    from vlmbias.report.files import write_report
     from vlmbias.run.folder import RunFolder
 
     chosen = comparison.manifest.report.report_dir
     folder = RunFolder(chosen) if chosen else RunFolder.new(label)
     if folder.holds_a_run:
         raise UsageError(f"{chosen} holds a run, whose report would be lost: name a new folder")
-    comparison.write(folder.path)
+    write_report(comparison, folder.path)
     return _shown(comparison, folder.path, typed)
 
 

@@ -7,6 +7,7 @@ import pytest
 from pytest_html import plugin as pytest_html
 from pytest_metadata.plugin import metadata_key
 
+from vlmbias.report.html import fragment, title
 from vlmbias.report.report import Report
 
 # Its table holds every row at once, and with thousands it never loads.
@@ -31,8 +32,6 @@ class HtmlReport:
             self._rows.setdefault(report.nodeid, []).append(report)
 
     def write(self, session: pytest.Session, report: Report, folder: Path) -> None:
-        from vlmbias.report.html import fragment, title
-
         config = self._config
         if not config.pluginmanager.has_plugin("html"):
             return

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from vlmbias.core.base import json_lines
-from vlmbias.core.files import write_atomically
 from vlmbias.core.reply import Tokens
 from vlmbias.core.result import CHANGES, Result
 from vlmbias.core.text import duration, percent, plural, points
@@ -43,16 +41,6 @@ class Report:
     history: History | None = None
     rendered: dict[str, str] = field(default_factory=dict, init=False)
     """Views that are wanted twice."""
-
-    def write(self, folder: Path) -> None:
-        from vlmbias.report import html, junit, markdown, summary
-
-        write_atomically(folder / "results.jsonl", json_lines(self.results))
-        write_atomically(folder / "junit.xml", junit.render(self))
-        write_atomically(folder / "summary.md", markdown.render(self))
-        html.write(self, folder)
-        # Last, so that a script which finds it finds the rest.
-        write_atomically(folder / "summary.json", summary.render(self))
 
     @property
     def results(self) -> Sequence[Result]:

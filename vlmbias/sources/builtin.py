@@ -9,10 +9,10 @@ from vlmbias import drawing
 from vlmbias.core.base import Frozen, digest
 from vlmbias.core.case import Answer, Case, Condition, Drawing, ImageSource, Points
 from vlmbias.core.files import FIXTURES, cache_dir, write_atomically
-from vlmbias.core.instruction import with_instruction
 from vlmbias.drawing import domains
 from vlmbias.drawing.picture import Picture
 from vlmbias.drawing.scene import WIDTH, Scene
+from vlmbias.sources.questions import Label, count_labels, three_questions
 from vlmbias.sources.source import Loaded, titled
 
 SOURCE = "builtin"
@@ -67,16 +67,15 @@ def load_smoke(seed: int, conditions: Sequence[Condition]) -> Loaded:
 def _cases(domain: str, seed: int, entry: _Entry, twin: _Entry, *, bare: bool) -> Iterator[Case]:
     picture = f"{domain}-{entry.name}"
     questions = entry.bare_questions if bare else entry.questions
-    counted, identified = _labels(entry, twin, bare=bare)
-    asked = list(zip(("q1", "q2", "q3"), questions, (counted, counted, identified), strict=True))
+    asked = three_questions(questions, *_labels(entry, twin, bare=bare))
     for width in domains.WIDTHS:
         origin = Drawing(domain=domain, seed=seed, name=entry.name, width=width, bare=bare)
         image = ImageSource(origin=origin, content=f"{entry.content}-{width}{'-bare' * bare}")
         scale = width / WIDTH
         points = tuple((round(x * scale), round(y * scale)) for x, y in entry.points)
-        for wording, question, (truth, bias) in asked:
+        for question in asked:
             yield Case(
-                id=f"{picture}-{wording}-{width}{'-no-background' * bare}",
+                id=f"{picture}-{question['wording']}-{width}{'-no-background' * bare}",
                 source=SOURCE,
                 picture=picture,
                 domain=domain,
@@ -84,29 +83,22 @@ def _cases(domain: str, seed: int, entry: _Entry, twin: _Entry, *, bare: bool) -
                 subject=entry.subject,
                 twin=entry.twin and f"{domain}-{entry.twin}",
                 condition="no-background" if bare else "plain",
-                kind="identify" if wording == "q3" else "count",
-                wording=wording,
                 width=width,
-                prompt=with_instruction(question, truth),
-                truth=truth,
-                bias=bias,
                 image=image,
                 points=points,
+                **question,
             )
 
 
-_Label = tuple[Answer, Answer]
-
-
-def _labels(entry: _Entry, twin: _Entry, *, bare: bool) -> tuple[_Label, _Label]:
+def _labels(entry: _Entry, twin: _Entry, *, bare: bool) -> tuple[Label, Label]:
     """The truth and the familiar answer: of the counting questions, and of the third."""
     if isinstance(entry.truth, int):
-        return (entry.truth, twin.truth), ("yes" if entry.truth == twin.truth else "no", "yes")
+        return count_labels(entry.truth, twin.truth)
     if entry.twin is None:
         alone = (entry.truth, entry.truth)
         return alone, alone if bare else ("no", "no")
     # As in the paper, an illusion's familiar answer is the wrong one, classic or not.
-    compared: _Label = (entry.truth, "no" if entry.truth == "yes" else "yes")
+    compared: Label = (entry.truth, "no" if entry.truth == "yes" else "yes")
     return compared, compared if bare else (entry.truth, "yes")
 
 

@@ -53,7 +53,8 @@ def _section(name: str, view: View, results: Groups) -> Section:
         if group.tool_use is not None:
             notes.append(f"Tools were used on {percent(group.tool_use)} of questions.")
     figures = {"groups": [asdict(group) for group in groups]}
-    plot = partial(plot_groups, view.title, groups)
+    rates = {g.name: g.accuracy for g in groups}, {g.name: g.bias_rate for g in groups}
+    plot = partial(plot_groups, view.title, *rates, view.paper_accuracy)
     return Section(name, view.title, _table(groups, view), notes, figures, plot)
 
 

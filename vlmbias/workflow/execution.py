@@ -13,6 +13,7 @@ from vlmbias.core.attempt import Attempt
 from vlmbias.core.errors import RunError, UnsupportedError, UsageError
 from vlmbias.core.result import Outcome, Result
 from vlmbias.gate.verdict import Judgement
+from vlmbias.report.files import write_report
 from vlmbias.report.report import Report
 from vlmbias.run.dispatcher import Dispatcher, Job
 from vlmbias.run.folder import Ending
@@ -91,7 +92,7 @@ class Execution:
             report = self._report(results, failed)
             with suppress(OSError):
                 plan.folder.write_manifest(report.manifest)
-                report.write(plan.folder.path)
+                write_report(report, plan.folder.path)
             return report
         finally:
             plan.folder.release()
@@ -104,7 +105,7 @@ class Execution:
         if plan.rules.recording and plan.manifest.baseline and report.judgement.can_be_recorded:
             record(plan.manifest.baseline, report.judgement)
         plan.folder.write_manifest(report.manifest)
-        report.write(plan.folder.path)
+        write_report(report, plan.folder.path)
         return report
 
     def _report(self, results: list[Result], ending: Ending) -> Report:

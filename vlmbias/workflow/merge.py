@@ -8,6 +8,7 @@ from typing import Any
 
 from vlmbias.baselines import snapshot
 from vlmbias.core.errors import UsageError, listed
+from vlmbias.report.files import write_report
 from vlmbias.report.report import Report
 from vlmbias.run.folder import Ending, Manifest, RunFolder
 from vlmbias.run.selection import selection_digest
@@ -59,7 +60,7 @@ def merge(
         if baseline:
             snapshot.write(target.baseline, baseline)
         report = replace(reopened(target), folders=[part.path for part in parts])
-        report.write(target.path)
+        write_report(report, target.path)
     return report
 
 

@@ -77,7 +77,8 @@ def _section(pairs: Pairs, model: InProcessModel, answers: Report) -> Section:
     ]
     figures = sizes | {"layers": list(map(asdict, layers)), "own_accuracy": asdict(own)}
     table = Table(["", "accuracy", "95% interval", "shuffled labels"], rows)
-    return Section("probe", title, table, notes, figures, partial(plot_layers, title, layers, own))
+    curves = {layer.name: layer.accuracy for layer in layers}, [layer.shuffled for layer in layers]
+    return Section("probe", title, table, notes, figures, partial(plot_layers, title, *curves, own))
 
 
 def _thinned(rows: Sequence[list[str]]) -> list[list[str]]:
