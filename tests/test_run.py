@@ -137,6 +137,20 @@ def test_further_questions_wait_until_their_image_has_been_seen(project, server)
     assert server.most_in_flight >= 10
 
 
+def test_vllm_gets_the_questions_on_an_image_side_by_side(project, server):
+    project.cases(90, image=lambda n: project.image(f"{n % 30}.png", n % 30))
+    server.models = [{"id": "m", "owned_by": "vllm"}]
+    project.run()
+
+    async def slow(asked):
+        await asyncio.sleep(0.2)
+        return "{5}"
+
+    server.script = slow
+    project.run("--concurrency", "9")
+    assert sorted(asked.number % 30 for asked in server.asked[:9]) == [0, 0, 0, 1, 1, 1, 2, 2, 2]
+
+
 def test_two_sources_with_one_domain_are_counted_apart(project):
     project.cases(2, "a.csv", domain="hands")
     project.cases(2, "b.csv", domain="hands", answer=6)

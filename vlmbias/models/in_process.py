@@ -37,7 +37,7 @@ class InProcessModel(Model):
         self, checkpoint: Checkpoint, setup: Setup, options: ModelOptions, resident: Resident
     ) -> None:
         self.setup = setup.model_copy(update={"versions": setup.versions | library_versions()})
-        self.concurrency, self.identity = _BATCH, "in-process"
+        self.concurrency, self.identity, self.joins_requests = _BATCH, "in-process", True
         self._checkpoint, self._options, self._resident = checkpoint, options, resident
         self._waiting: asyncio.Queue[tuple[Request, asyncio.Future[Reply]]] = asyncio.Queue()
         self._halt = threading.Event()

@@ -14,6 +14,8 @@ class Model(Protocol):
     setup: Setup
     concurrency: int | None = None
     """How many requests suit it at once, where that is known."""
+    joins_requests: bool = False
+    """It encodes an image once for requests that come together, and may soon forget it."""
     identity: str | None = None
     """A hash of all that shapes its replies, but the back end's version. None where unknown."""
 

@@ -53,6 +53,7 @@ class RemoteModel(Model):
     async def look_up(self) -> str:
         """What the server says of this model. Also fits our default token limit to its context."""
         entry = next((e for e in await self._served() if e.get("id") == self._name), {})
+        self.joins_requests = entry.get("owned_by") == "vllm"
         context = entry.get("max_model_len")
         tight = isinstance(context, int) and context < DEFAULT_MAX_TOKENS + _ROOM_FOR_THE_PROMPT
         if tight and self._options.max_tokens is None:

@@ -30,6 +30,7 @@ class VllmModel(RemoteModel):
     ) -> None:
         super().__init__(vllm_command.SERVED_NAME, ENDPOINT, setup, options)
         self._program, self._resident = vllm_command.program(options), resident
+        self.joins_requests = True
         greedy = setup.settings.temperature == 0
         arguments = vllm_command.serve_arguments(checkpoint, options, greedy=greedy)
         self._command = [*self._program, *arguments]

@@ -56,10 +56,13 @@ class Dispatcher:
         by_image: dict[tuple[str, str], list[Job]] = defaultdict(list)
         for job in jobs:
             by_image[job.case.image.content, job.case.image.title].append(job)
+        groups = list(by_image.values())
+        if self._model.joins_requests:
+            groups = [[job] for group in groups for job in group]
         ahead = asyncio.Semaphore(_IMAGES_AHEAD)
         try:
             async with asyncio.TaskGroup() as tasks:
-                for same_image in by_image.values():
+                for same_image in groups:
                     await ahead.acquire()
                     tasks.create_task(self._ask_about(same_image, _once(ahead.release), tasks))
         except ExceptionGroup as errors:
