@@ -133,7 +133,8 @@ def test_from_a_topic_to_a_run(project, server, page):
 
     with reviewing(project, "hands") as url:
         page.goto(url)
-        expect(page.locator("#title")).to_have_text("hand <b>")
+        expect(page.get_by_role("heading", name="hand <b>")).to_be_visible()
+        expect(page.get_by_text("Click each of the fingers")).to_be_visible()
         told = page.request.get(url + "tasks").json()
         assert not [value for task in told for value in task.values() if value in (5, 6)]
         on_screen(page, (0, 0))

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
-from PIL import Image, ImageColor
+from PIL import Image, ImageColor, ImageDraw
 from pydantic import field_validator, model_validator
 
 from vlmbias.authoring.subjects import Subject
@@ -15,7 +15,7 @@ from vlmbias.drawing.logos.alone import MARKS
 from vlmbias.drawing.render import render_clear
 from vlmbias.drawing.scene import WIDTH
 
-_SHARPNESS, _MARGIN = 2, 24
+_SHARPNESS, _MARGIN = 2, 36
 # Of the photograph's width: at 384 px a smaller mark's parts would run together.
 _SHORTEST_EDGE = 0.03
 
@@ -99,10 +99,18 @@ def _layers(mark: Mark) -> dict[int, tuple[Image.Image, Points]]:
     for count, scene in scenes.items():
         layer = images[count].crop((left, top, right + _MARGIN, bottom + _MARGIN))
         if mark.plate:
-            layer = Image.alpha_composite(Image.new("RGBA", layer.size, mark.plate), layer)
+            layer = Image.alpha_composite(_plate(layer.size, mark.plate), layer)
         parts = tuple((e.x * _SHARPNESS - left, e.y * _SHARPNESS - top) for e in scene.elements)
         layers[count] = layer, parts
     return layers
+
+
+def _plate(size: tuple[int, int], colour: str) -> Image.Image:
+    # Short of the layer's own edge, which the transform would leave jagged.
+    plate, inset = Image.new("RGBA", size), _MARGIN / 3
+    box = (inset, inset, size[0] - inset, size[1] - inset)
+    ImageDraw.Draw(plate).rounded_rectangle(box, _MARGIN, colour)
+    return plate
 
 
 def _homography(origin: Any, target: Any) -> Any:

@@ -80,7 +80,7 @@ def add(typed: Namespace) -> int:
     from vlmbias.authoring.photos import add_photos
 
     added = add_photos(_workspace(typed), typed.subject, typed.original, typed.changed)
-    say(f"{typed.folder} has the {plural(len(added), 'picture')}")
+    say(f"Added {plural(len(added), 'picture')}. Next: vlmbias author review {typed.folder}")
     return 0
 
 
@@ -95,7 +95,7 @@ def place(typed: Namespace) -> int:
     except ValidationError as error:
         raise UsageError(causes(error)[0][1]) from None
     added = add_placements(_workspace(typed), mark, typed.photos)
-    say(f"{typed.folder} has the {plural(len(added), 'picture')}")
+    say(f"Added {plural(len(added), 'picture')}. Next: vlmbias author review {typed.folder}")
     return 0
 
 

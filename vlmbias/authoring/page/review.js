@@ -59,7 +59,7 @@ function show(index, from = tasks[index]?.review) {
   draft = { points: [...(from?.points ?? [])], box: from?.box ?? null, corners: [...(from?.corners.length ? from.corners : (task.corners ?? []))] };
   view = { zoom: 1, across: 0.5, down: 0.5 };
   const { review } = task;
-  byId("title").textContent = task.title;
+  byId("subject").textContent = task.title;
   byId("instruction").textContent = TASKS[task.task].instruction(task);
   byId("standing").replaceChildren(...(review ? [review.accepted ? tag("pass", "✓ accepted") : tag("fail", `✕ ${review.reason}`)] : []));
   byId("progress").textContent = `${index + 1} of ${tasks.length} · ${tasks.filter((each) => !each.review).length} to go`;
