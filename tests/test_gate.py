@@ -178,7 +178,33 @@ def test_truncation_is_named_when_it_decides(recorded):
         "fail", 1
     )
     cut(*range(11))
-    assert "--max-tokens" in recorded.run(*RELEASE).says("incomplete", 3)
+    advice = "--max-tokens, with --resume and --allow-different-settings"
+    assert advice in recorded.run(*RELEASE).says("incomplete", 3)
+    cut()
+    more_room = ("--max-tokens", "20000", "--resume", "--allow-different-settings")
+    recorded.run(*RELEASE, *more_room).says("pass", 0)
+    assert recorded.server.numbers() == list(range(11))
+
+
+def test_silence_does_not_meet_a_maximum_bias_rate(project, server):
+    project.cases(20)
+    server.script = lambda asked: "I can't tell." if asked.number < 6 else "{5}"
+    ran = project.run("--max-bias-rate", "0.2")
+    assert "30.0% of replies hold no answer" in ran.says("inconclusive", 1)
+    project.run("--max-bias-rate", "0.3").says("pass", 0)
+
+
+def test_a_few_controls_that_all_break_do_not_pass(project):
+    project.cases(103, answer=lambda n: 4 if n < 3 else 5)
+    project.answer(lambda n: 4 if n < 3 else 5)
+    project.run("--snapshot-update")
+    project.answer(lambda n: 5)
+    assert "controls fell from 100.0% to 0.0%" in project.run().says("inconclusive", 1)
+
+
+def test_a_baseline_that_would_judge_nothing_is_refused(recorded):
+    recorded.write("test_own.py", "import pytest\n@pytest.mark.cases\ndef test_it(result): ...")
+    recorded.run(*RELEASE, "test_own.py").refused("would judge nothing")
 
 
 def test_repeats_are_seeded_apart_and_show_self_disagreement(project, server):

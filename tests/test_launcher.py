@@ -125,3 +125,13 @@ def test_an_adapter_is_served_on_its_base_and_is_what_gets_asked(local):
 @pytest.mark.parametrize("flags", ["--host 0.0.0.0", "--api_key=abc", "--hf-token abc"])
 def test_arguments_that_would_expose_the_server_are_refused(local, flags):
     local.run("--vllm-args", flags).refused("can't set")
+
+
+def test_a_token_in_the_servers_command_is_written_nowhere(local):
+    command = f"env HF_TOKEN=hf_first 'MY_API_KEY=second' {COMMAND}"
+    ran = local.project.run("--model", "ckpt", "--vllm-command", command)
+    ran.says("pass", 0)
+    written = local.project.all_written().decode(errors="replace") + ran.out
+    assert "HF_TOKEN=***" in written
+    assert "hf_first" not in written
+    assert "KEY=second" not in written

@@ -160,6 +160,15 @@ def test_two_sources_with_one_domain_are_counted_apart(project):
     assert len(ran.results) == 4
 
 
+def test_a_projects_options_hold_wherever_pytest_has_its_root(project):
+    project.cases()
+    project.answer(lambda n: 4)
+    project.write("pyproject.toml", "[tool.vlmbias]\nmin-accuracy = 0.5\n")
+    project.write("suite/pytest.ini", "[pytest]")
+    project.write("suite/test_own.py", (REPOSITORY / "vlmbias_tests/test_counting.py").read_text())
+    assert "below the minimum" in project.run("suite/test_own.py").says("fail", 1)
+
+
 def test_options_come_from_pyproject_unless_typed(project, server):
     project.cases()
     table = f'model = "m"\nendpoint = "{server.url}"\ncases = "cases.csv"\nmax-tokens = 7\n'

@@ -29,7 +29,8 @@ def test_a_baseline_gates_its_pack_with_its_review(stored):
 def test_a_study_resumes_with_nothing_to_ask(stored, server):
     server.models = []
     models = ("--model", "a", "--model", "b", "--endpoint", server.url, "--cases", "pack")
-    ran = stored.vlmbias("study", "size", *models, "--resume", "--report-dir", "study")
+    again = ("--resume", "--report-dir", "study", "--allow-different-settings")
+    ran = stored.vlmbias("study", "size", *models, *again)
     assert (ran.code, server.asked) == (0, []), ran.out
 
 

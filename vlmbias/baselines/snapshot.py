@@ -61,6 +61,13 @@ def write(folder: Path, baseline: Baseline) -> None:
         _write(folder, baseline)
 
 
+def remove(folder: Path) -> None:
+    """Its own files only."""
+    with _locked(folder):
+        for name in (_SETUP, _CASES, _ANSWERS):
+            (folder / name).unlink(missing_ok=True)
+
+
 def update(folder: Path, name: str, setup: Setup, results: Sequence[Result]) -> None:
     """Records these results, and keeps all others."""
     with _locked(folder):

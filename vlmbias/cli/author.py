@@ -53,7 +53,7 @@ def propose(typed: Namespace) -> int:
     from vlmbias.authoring.propose import propose as ask
     from vlmbias.authoring.subjects import MOST_SUBJECTS
 
-    options, workspace = parse_options(typed, ModelOptions, None), _workspace(typed)
+    options, workspace = parse_options(typed, ModelOptions), _workspace(typed)
     if not options.model or not 1 <= typed.count <= MOST_SUBJECTS:
         raise UsageError(f"pass --model, and a --count from 1 to {MOST_SUBJECTS:,}")
     with workspace.spending():
@@ -66,7 +66,7 @@ def make(typed: Namespace) -> int:
     from vlmbias.authoring.make import Making
 
     workspace = _workspace(typed)
-    making = Making(workspace, parse_options(typed, ImageModelOptions, None), say)
+    making = Making(workspace, parse_options(typed, ImageModelOptions), say)
     with workspace.spending():
         say(making.announcement())
         if not _is_dry(typed):
@@ -127,4 +127,4 @@ def _workspace(typed: Namespace) -> "Workspace":
 
 
 def _is_dry(typed: Namespace) -> bool:
-    return parse_options(typed, RunOptions, None).dry_run
+    return parse_options(typed, RunOptions).dry_run

@@ -9,6 +9,7 @@ from vlmbias.cli.command import add_command, say, screen
 from vlmbias.core.errors import UsageError
 from vlmbias.core.options import (
     CaseOptions,
+    GateOptions,
     ModelOptions,
     Options,
     ReportOptions,
@@ -30,8 +31,9 @@ _PROBED_WITH = (
     *("model", "model_revision", "image_size", "trust_remote_code", "max_tokens", "thinking"),
     *("system_prompt", "cases", "seed", "report_dir", "report_images"),
 )
-_NOT_FOR_A_STUDY = ("model", "prompt", "condition")
-_GROUPS = (ModelOptions, CaseOptions, ReportOptions, RunOptions)
+_VERDICT = ("gate", "tolerance", "min_accuracy", "max_bias_rate")
+_NOT_FOR_A_STUDY = ("model", "prompt", "condition", *_VERDICT)
+_GROUPS = (ModelOptions, CaseOptions, ReportOptions, RunOptions, GateOptions)
 
 
 def add_all(subparsers: Any) -> None:
@@ -74,11 +76,11 @@ def _request(typed: Namespace, name: str, models: Sequence[str]) -> tuple["Purpo
     if not all(model.strip() for model in models):
         raise UsageError("pass --model, with a Hugging Face id, a folder or a name")
     # A project's gate, and its folder for runs, have no bearing on an experiment.
-    fields = (field for group in _GROUPS for field in group.model_fields)
-    folder = parse_options(typed, ReportOptions, None).report_dir
+    fields = (field for group in _GROUPS for field in group.model_fields if field not in _VERDICT)
+    folder = parse_options(typed, ReportOptions).report_dir
     own = {"model": models[0], "prompt": "neutral", "report_dir": folder}
     options = Options().model_copy(update={f: getattr(project, f) for f in fields} | own)
-    sample = parse_options(typed, SampleOptions, None).sample
+    sample = parse_options(typed, SampleOptions).sample
     purpose = Purpose(
         study=name, models=tuple(models), cases=options.cases, seed=options.seed, sample=sample
     )

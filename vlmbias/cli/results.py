@@ -78,11 +78,8 @@ def merge(typed: Namespace) -> int:
         {name: getattr(group, name) for name in given(typed, type(group))}
         for group in (gate, shown)
     ]
-    merged = join(
-        typed.parts, folder, parse_options(typed, BaselineOptions, None).baseline, *overrides
-    )
-    if not shown.report_dir:
-        folder.point_latest_here()
+    merged = join(typed.parts, folder, parse_options(typed, BaselineOptions).baseline, *overrides)
+    folder.point_latest_here()
     return _shown(merged, folder.path, typed)
 
 
@@ -90,14 +87,14 @@ def accept(typed: Namespace) -> int:
     """Record a finished run as a baseline, without asking again"""
     from vlmbias.workflow import compare
 
-    path, cases = compare.accept(typed.run, parse_options(typed, BaselineOptions, Path()).baseline)
-    say(f"Recorded {plural(cases, 'case')} in {path}")
+    path, judged = compare.accept(typed.run, parse_options(typed, BaselineOptions, Path()).baseline)
+    say(f"Recorded {plural(len(judged.judged), 'case')} of {judged.setup.model} in {path}")
     return 0
 
 
 def _judging(typed: Namespace) -> tuple[GateOptions, ReportOptions]:
     # A project's `report-dir` is where its runs go, and no place for a comparison of them.
-    folder = parse_options(typed, ReportOptions, None).report_dir
+    folder = parse_options(typed, ReportOptions).report_dir
     shown = parse_options(typed, ReportOptions, Path()).model_copy(update={"report_dir": folder})
     return parse_options(typed, GateOptions, Path()), shown
 

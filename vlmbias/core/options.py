@@ -142,7 +142,7 @@ class GateOptions(OptionGroup):
     min_accuracy: Share | None = option(None, "SHARE", "Fail below this accuracy, such as 0.3")
     max_bias_rate: Share | None = option(None, "SHARE", "Fail above this bias rate")
     allow_different_settings: bool = option(
-        False, "", "Compare with a baseline taken with another back end or other settings"
+        False, "", "Accept a baseline taken with other settings, or another endpoint on --resume"
     )
 
 

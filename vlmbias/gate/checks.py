@@ -13,7 +13,7 @@ from vlmbias.gate.figures import Figures
 from vlmbias.gate.paired import OVERALL, PairedTest
 from vlmbias.run.folder import Ending
 
-MOST_TRUNCATED = 0.05
+_FEW = 0.05
 _ROUNDING = 1e-9
 Status = Literal["pass", "fail", "inconclusive", "incomplete"]
 
@@ -43,8 +43,9 @@ def completeness(results: Sequence[Result], ending: Ending, rules: Rules) -> Ite
     replies = sample.scored(results)
     truncated = sum(result.share("truncated") for result in replies) / max(1, len(replies))
     # A shard's share says little of the whole, and the merge will check that.
-    if truncated > MOST_TRUNCATED + _ROUNDING and not rules.shard:
+    if truncated > _FEW + _ROUNDING and not rules.shard:
         advice = "pass a larger --max-tokens, with --resume"
+        advice += " and --allow-different-settings" * bool(rules.baseline and rules.compares)
         yield Check(
             "truncation", "incomplete", f"{percent(truncated)} of replies were cut off: {advice}"
         )
@@ -69,7 +70,13 @@ def thresholds(results: Sequence[Result], rules: Rules) -> Iterator[Check]:
             continue
         missed = sign * (rate.value - limit) < -_ROUNDING
         detail = f"the {name} of {percent(rate.value)} {words[missed]} of {percent(limit)}"
-        yield Check(f"{name} threshold", "fail" if missed else "pass", detail)
+        status: Status = "fail" if missed else "pass"
+        # A model that doesn't answer never gives the familiar answer.
+        silent = figures.no_answer or 0.0
+        if sign < 0 and not missed and silent > max(_FEW, limit - rate.value) + _ROUNDING:
+            status = "inconclusive"
+            detail += f", but {percent(silent)} of replies hold no answer"
+        yield Check(f"{name} threshold", status, detail)
 
 
 def all_correct(results: Sequence[Result]) -> Check:
@@ -100,8 +107,10 @@ def none_worse(tests: Sequence[PairedTest], baseline: str) -> Iterator[Check]:
 def within_tolerance(tests: Sequence[PairedTest], tolerance: float) -> Iterator[Check]:
     """Tests alone pass whatever they are too small to see."""
     overall = [test for test in tests if test.name == OVERALL]
-    for test in overall or tests:
-        name, drop = f"{test.name} within tolerance", f"a drop of more than {points(tolerance)}"
+    fallen = [t for t in tests if not t.in_overall and sum(t.gains) < -tolerance - _ROUNDING]
+    for test in [*overall, *fallen] if overall else tests:
+        name = f"{test.name} within tolerance"
+        drop = f"a {'rise' if test.of_bias else 'drop'} of more than {points(tolerance)}"
         if not test.any_loss:
             yield Check(name, "pass", f"{_movement(test)}, and fell on no picture")
         elif test.bound() > -tolerance:

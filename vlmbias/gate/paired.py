@@ -19,6 +19,8 @@ class PairedTest:
     sample: Sample
     before: Mapping[str, Result]
     tests_in_all: int
+    in_overall: bool = False
+    """Its cases count towards the overall accuracy."""
     of_bias: bool = False
 
     @cached_property
@@ -70,10 +72,10 @@ class PairedTest:
 
 def paired_tests(results: Sequence[Result], before: Mapping[str, Result]) -> list[PairedTest]:
     """`results` are scored, and all in `before`."""
-    parts = [(name, Sample(part)) for name, part in _parts(results) if part]
-    with_bias = [part for name, part in parts if name == OVERALL]
+    parts = [(name, Sample(part), inside) for name, part, inside in _parts(results) if part]
+    with_bias = [part for name, part, _ in parts if name == OVERALL]
     in_all = len(parts) + len(with_bias)
-    return [PairedTest(name, part, before, in_all) for name, part in parts] + [
+    return [PairedTest(name, part, before, in_all, inside) for name, part, inside in parts] + [
         PairedTest("bias rate", part, before, in_all, of_bias=True) for part in with_bias
     ]
 
@@ -82,15 +84,15 @@ def in_domain(name: str) -> str:
     return f"accuracy in {name}"
 
 
-def _parts(results: Sequence[Result]) -> Iterator[tuple[str, list[Result]]]:
+def _parts(results: Sequence[Result]) -> Iterator[tuple[str, list[Result], bool]]:
     main = sample.in_main_condition(results)
     counted = sample.counted(main)
-    yield OVERALL, counted
+    yield OVERALL, counted, True
     domains = sample.grouped(counted, sample.domain_namer(results))
     if len(domains) > 1:
-        yield from ((in_domain(name), part) for name, part in domains.items())
-    yield "accuracy on identification", sample.identified(main)
-    yield "accuracy on the controls", sample.controls(main)
+        yield from ((in_domain(name), part, True) for name, part in domains.items())
+    yield "accuracy on identification", sample.identified(main), False
+    yield "accuracy on the controls", sample.controls(main), False
     for condition, part in sample.grouped(results, lambda result: result.condition).items():
         if condition != main[0].condition:
-            yield f"accuracy in the {condition} condition", part
+            yield f"accuracy in the {condition} condition", part, False

@@ -1,8 +1,9 @@
 """Options as command-line arguments, and as the [tool.vlmbias] table of pyproject.toml."""
 
+import re
 import tomllib
 from argparse import Namespace
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar, get_origin
 
@@ -14,6 +15,8 @@ from vlmbias.core.options import CaseOptions, ModelOptions, OptionGroup, Options
 
 Group = TypeVar("Group", bound=OptionGroup)
 _PREFIX = "vlmbias_"
+# As in `env HF_TOKEN=hf_abc vllm`, or `docker run -e API_KEY=abc`.
+_SECRET = re.compile(r"""((?:token|key|secret|password)\w*=)(?:"[^"]*"|'[^']*'|[^\s"']+)""", re.I)
 
 
 def flag(name: str) -> str:
@@ -39,11 +42,11 @@ def given(namespace: Namespace, group: type[OptionGroup]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def parse_options(namespace: Namespace, group: type[Group], folder: Path | None) -> Group:
-    """The command line goes before the pyproject.toml in `folder`."""
+def parse_options(namespace: Namespace, group: type[Group], *folders: Path) -> Group:
+    """The command line goes before the nearest [tool.vlmbias] in or above `folders`."""
     typed = given(namespace, group)
     try:
-        return group.model_validate((_from_project(folder) if folder else {}) | typed)
+        return group.model_validate(_nearest_table(folders) | typed)
     except ValidationError as error:
         name, cause = causes(error)[0]
         where = flag(name) if name in typed else f"{name} in pyproject.toml"
@@ -59,14 +62,20 @@ def as_arguments(options: Options, endpoint: str | None) -> Iterator[str]:
             continue
         if name == "endpoint":
             value = endpoint
+        if name == "vllm_command":
+            value = _SECRET.sub(r"\1***", value)
         if isinstance(value, dict):
             value = orjson.dumps(value).decode()
         for item in value if isinstance(value, tuple) else [value]:
             yield flag(name) if item is True else f"{flag(name)}={item}"
 
 
-def _from_project(folder: Path) -> dict[str, Any]:
-    path = folder / "pyproject.toml"
+def _nearest_table(folders: Sequence[Path]) -> dict[str, Any]:
+    places = (place for f in folders for place in (f.absolute(), *f.absolute().parents))
+    return next(filter(None, (_table(place / "pyproject.toml") for place in places)), {})
+
+
+def _table(path: Path) -> dict[str, Any]:
     try:
         project = tomllib.loads(path.read_text("utf-8-sig")) if path.is_file() else {}
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:

@@ -24,6 +24,7 @@ from vlmbias.plugin.paths import RUN_COMMAND
 from vlmbias.plugin.terminal import Terminal
 from vlmbias.plugin.usage import usage_errors
 from vlmbias.report.report import Report
+from vlmbias.run.folder import RunFolder
 from vlmbias.sources.image_pool import ImagePool
 from vlmbias.sources.load import load_cases
 from vlmbias.workflow.execution import Execution
@@ -37,6 +38,9 @@ class Controller:
         self._config = config
         self._options = _strict_if_selected_by_outcome(options, config)
         self._recording = bool(config.getoption("update_snapshots", False))
+        self._asks = not any(config.getoption(name, False) for name in _ASKS_NOTHING)
+        if self._asks and not options.dry_run:
+            _withdraw_earlier_verdict(options)
         self._baseline = find_baseline(options, recording=self._recording)
         self._loaded = load_cases(options.cases, options.seed, options.condition)
         self._cleanup = ExitStack()
@@ -44,7 +48,6 @@ class Controller:
         self._pool = self._cleanup.enter_context(ImagePool())
         self._execution: Execution | None = None
         self._report: Report | None = None
-        self._asks = not any(config.getoption(name, False) for name in _ASKS_NOTHING)
         if options.dry_run:
             config.option.dist, config.option.tx = "no", []
         self._has_workers = bool(config.getoption("tx", None)) and not config.option.collectonly
@@ -159,11 +162,18 @@ class Controller:
             self.exchange.close,
         )
         execution.start()
+        plan.folder.point_latest_here()
         self._execution = execution
         self._terminal.follow(execution)
         if plan.manifest.setup.settings.backend == "transformers":
             # Running tests would capture the download's progress bars.
             execution.under_way.wait()
+
+
+def _withdraw_earlier_verdict(options: Options) -> None:
+    if options.report_dir and (folder := RunFolder(options.report_dir)).holds_a_run:
+        with suppress(OSError), folder:
+            folder.withdraw_verdict()
 
 
 def _strict_if_selected_by_outcome(options: Options, config: pytest.Config) -> Options:

@@ -40,7 +40,9 @@ def pytest_configure(config: pytest.Config) -> None:
     if not _wants_a_model(config) or config.option.help or config.option.version:
         return
     with usage_errors():
-        options = parse_options(config.option, Options, config.rootpath)
+        options = parse_options(
+            config.option, Options, config.invocation_params.dir, config.rootpath
+        )
     if not options.model.strip():
         raise pytest.UsageError(_NO_MODEL)
     _point_at_the_suite(config)

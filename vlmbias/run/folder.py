@@ -21,7 +21,7 @@ from vlmbias.core.text import slug
 
 REPORTS = Path("reports")
 _MANIFEST, _ASKED, _REPLIES, _BASELINE = "run.json", "asked.jsonl", "replies.jsonl", "baseline"
-VIEWS = ("summary.json", "summary.md", "junit.xml", "results.jsonl", "report.html")
+_VIEWS = ("summary.json", "summary.md", "junit.xml", "results.jsonl", "report.html")
 
 
 class Selected(Stored):
@@ -66,7 +66,7 @@ class Manifest(Stored):
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
-        self.path = path.absolute()
+        self.path = path.resolve()
         self.baseline = self.path / _BASELINE
         """A copy of the baseline, so the verdict can be given again after that has moved on."""
         self._claim = ExitStack()
@@ -81,7 +81,7 @@ class RunFolder:
     def existing(cls, path: Path) -> "RunFolder":
         if not cls(path).holds_a_run:
             raise UsageError(f"{path} isn't a run's folder: it has no {_MANIFEST}")
-        return cls(path.resolve())
+        return cls(path)
 
     @classmethod
     def earlier(cls) -> Iterator["RunFolder"]:
@@ -101,6 +101,8 @@ class RunFolder:
         self.release()
 
     def claim(self) -> None:
+        if self.baseline.exists() and not self.holds_a_run:
+            raise UsageError(f"{self.baseline} is in a run's way: name another --report-dir")
         self._claim.enter_context(only_writer(self.path / ".lock"))
 
     def release(self) -> None:
@@ -117,22 +119,28 @@ class RunFolder:
                 with suppress(FileNotFoundError):
                     (self.path / name).rename(aside / name)
 
+    def withdraw_verdict(self) -> None:
+        """An earlier verdict must not pass for that of a run that is refused or killed."""
+        for name in _VIEWS:
+            (self.path / name).unlink(missing_ok=True)
+
     def begin(
         self, manifest: Manifest, selected: Iterable[Selected], kept: Iterable[Attempt]
     ) -> None:
-        # No verdict may outlive the run that gave it, even if this one is killed.
-        for name in VIEWS:
-            (self.path / name).unlink(missing_ok=True)
+        self.withdraw_verdict()
         write_atomically(self.path / _ASKED, json_lines(selected))
         write_atomically(self.path / _REPLIES, json_lines(kept))
         self.write_manifest(manifest)
 
     def point_latest_here(self) -> None:
-        link = self.path.with_name(f".latest-{secrets.token_hex(4)}")
-        # Some disks have no links, and the run is none the worse.
-        with suppress(OSError):
-            link.symlink_to(self.path.name, target_is_directory=True)
-            link.replace(self.path.with_name("latest"))
+        """A run elsewhere moves the link too, if there is one, so that it is never stale."""
+        here, reports = self.path, REPORTS.resolve()
+        link, latest = reports / f".latest-{secrets.token_hex(4)}", reports / "latest"
+        if latest.is_symlink() or (here.parent == reports and not latest.exists()):
+            # Some disks have no links, and the run is none the worse.
+            with suppress(OSError):
+                link.symlink_to(os.path.relpath(here, reports), target_is_directory=True)
+                link.replace(latest)
 
     def write_manifest(self, manifest: Manifest) -> None:
         write_atomically(self.path / _MANIFEST, manifest.model_dump_json(indent=2) + "\n")

@@ -24,7 +24,9 @@ def latest_like(manifest: Manifest) -> RunFolder:
     return alike[0]
 
 
-def kept_attempts(folder: RunFolder, setup: Setup, cases: Sequence[Case]) -> list[Attempt]:
+def kept_attempts(
+    folder: RunFolder, setup: Setup, cases: Sequence[Case], *, may_have_moved: bool
+) -> list[Attempt]:
     before = folder.manifest().setup
     replied = [attempt for attempt in folder.attempts() if attempt.reply]
     more_room = setup.settings.max_tokens > before.settings.max_tokens
@@ -36,6 +38,11 @@ def kept_attempts(folder: RunFolder, setup: Setup, cases: Sequence[Case]) -> lis
         problems.append(f"model: {before.model} before, {setup.model} now")
     if None not in (before.weights, setup.weights) and before.weights != setup.weights and replied:
         problems.append(f"weights: {before.weights!r} before, {setup.weights!r} now")
+    if before.endpoint != setup.endpoint and replied and not may_have_moved:
+        problems.append(
+            f"endpoint: {before.endpoint} before, {setup.endpoint} now (if the same weights have "
+            "moved, pass --allow-different-settings)"
+        )
     problems += _case_differences([each.case for each in folder.selected()], cases)
     if problems:
         raise UsageError(listed(f"--resume: the run in {folder.path} was another:", problems, 10))

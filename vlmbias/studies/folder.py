@@ -6,7 +6,7 @@ from pathlib import Path
 from vlmbias.core.base import Stored
 from vlmbias.core.errors import UsageError
 from vlmbias.core.files import write_atomically
-from vlmbias.run.folder import REPORTS, VIEWS, RunFolder
+from vlmbias.run.folder import REPORTS, RunFolder
 
 _PURPOSE = "study.json"
 
@@ -27,13 +27,13 @@ def study_folder(purpose: Purpose, given: Path | None, *, resume: bool) -> RunFo
     marks = given.glob(_PURPOSE) if given else REPORTS.glob(f"*/{_PURPOSE}")
     for mark in sorted(marks, key=os.path.getmtime, reverse=True):
         if Purpose.read(mark) == purpose:
-            return RunFolder(mark.parent.resolve())
+            return RunFolder(mark.parent)
     raise UsageError(
         f"--resume: {given or REPORTS} has no study of this name, models, cases, seed and sample"
     )
 
 
 def begin(folder: RunFolder, purpose: Purpose) -> None:
-    for name in VIEWS:
-        (folder.path / name).unlink(missing_ok=True)
+    folder.withdraw_verdict()
+    folder.point_latest_here()
     write_atomically(folder.path / _PURPOSE, purpose.model_dump_json(indent=2) + "\n")

@@ -33,8 +33,6 @@ def conduct(purpose: Purpose, options: Options, say: Say) -> tuple[Findings, Run
             return None
         with folder:
             begin(folder, purpose)
-            if not options.report_dir:
-                folder.point_latest_here()
             conduct.ask(say)
             findings = conduct.findings()
             findings.write(folder.path)

@@ -53,9 +53,9 @@ def history(names: Sequence[str], gate: GateOptions, shown: ReportOptions) -> Re
     return replace(_compared(versions[-2], versions[-1], gate, shown), history=History(baselines))
 
 
-def accept(run: Path, name: str | None) -> tuple[Path, int]:
+def accept(run: Path, name: str | None) -> tuple[Path, Judgement]:
     judgement = _open_run(str(run), RunFolder.existing(run)).whole("it can't be recorded")
-    return record(name or judgement.setup.model, judgement), len(judgement.judged)
+    return record(name or judgement.setup.model, judgement), judgement
 
 
 def _open(name: str) -> _Version:

@@ -1,7 +1,6 @@
 """Carries out a plan: asks, grades each reply as it comes, and ends with a report."""
 
 import asyncio
-import shutil
 import threading
 import time
 from collections import Counter
@@ -58,8 +57,6 @@ class Execution:
             plan.folder.begin(plan.manifest, plan.selected, plan.kept)
         except OSError as error:
             raise UsageError(f"{plan.folder.path} can't be written: {error.strerror}") from None
-        if plan.options.report_dir is None:
-            plan.folder.point_latest_here()
         self._thread.start()
 
     def wait(self) -> None:
@@ -99,7 +96,7 @@ class Execution:
 
     def _concluded(self, results: list[Result], ending: Ending) -> Report:
         plan, report = self.plan, self._report(results, ending)
-        shutil.rmtree(plan.folder.baseline, ignore_errors=True)
+        snapshot.remove(plan.folder.baseline)
         if plan.rules.baseline:
             snapshot.write(plan.folder.baseline, plan.rules.baseline)
         if plan.rules.recording and plan.manifest.baseline and report.judgement.can_be_recorded:

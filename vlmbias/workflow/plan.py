@@ -99,6 +99,8 @@ def make_plan(
     setup = choice.model.setup = _completed(choice.model.setup, options, loaded, examples)
     rules = Rules(part_of(options, GateOptions), baseline, selection.recording, options.shard)
     _require_a_fair_verdict(rules, setup, [e.case for e in selection.cases if e.gated], pool)
+    if options.baseline and not options.shard and not any(e.gated for e in selection.cases):
+        raise UsageError("--baseline would judge nothing: no selected test uses `expect_truth`")
     manifest = Manifest(
         setup=setup,
         started=time.time(),
@@ -171,8 +173,12 @@ def _folder(
         folder = RunFolder(given) if given else RunFolder.new(options.model)
     if not options.dry_run:
         folder.claim()
+    if not options.resume:
+        return folder, []
+    # Two servers may give one name to different weights; a label is the user's word for them.
+    moved = bool(options.model_revision) or options.allow_different_settings
     try:
-        return folder, resume.kept_attempts(folder, manifest.setup, cases) if options.resume else []
+        return folder, resume.kept_attempts(folder, manifest.setup, cases, may_have_moved=moved)
     except UsageError:
         folder.release()
         raise

@@ -53,9 +53,8 @@ def regraded(folder: RunFolder) -> tuple[Manifest, list[Result]]:
 
 def stored_baseline(folder: RunFolder, manifest: Manifest) -> Baseline | None:
     # A run that was killed may have no copy, and is incomplete whatever it is compared with.
-    if manifest.baseline is None or (manifest.ending is None and not folder.baseline.exists()):
-        return None
-    if manifest.recording and not folder.baseline.exists():
+    may_lack = manifest.ending is None or manifest.recording
+    if manifest.baseline is None or (may_lack and not snapshot.exists(folder.baseline)):
         return None
     return snapshot.read(folder.baseline, manifest.baseline)
 

@@ -38,7 +38,6 @@ def probe(
         raise UsageError("the probe needs more packages: install vlmbias with its `probe` extra")
     pairs = find_pairs(options.cases, options.seed, domain, purpose.sample)
     folder = study_folder(purpose, options.report_dir, resume=False)
-    chosen = not options.report_dir
     own = {"backend": "transformers", "report_dir": folder.path / _ARM, "prompt": "neutral"}
     options = options.model_copy(update=own)
     with ImagePool() as pool, Resident() as resident:
@@ -47,8 +46,6 @@ def probe(
         say(f"{pairs.domain}, changed by {pairs.change:+d}: {plural(len(pairs.cases), 'image')}")
         with folder:
             begin(folder, purpose)
-            if chosen:
-                folder.point_latest_here()
             answers = Standalone(options, pairs.loaded, pairs.cases, choice, pool).run()
             ended = answers.errors or answers.judgement.ending.stopped
             sections = [] if ended else [_section(pairs, choice.model, answers)]
