@@ -99,6 +99,8 @@ def none_lost(results: Sequence[Result], baseline: str) -> Check:
 def none_worse(tests: Sequence[PairedTest], baseline: str) -> Iterator[Check]:
     for test in tests:
         detail = f"{_movement(test)} against {baseline}"
+        if sum(test.gains) < -_ROUNDING and not test.got_worse:
+            detail += ", which may be chance"
         if test.any_loss:
             detail += f" (p {_p(test.p_value * test.tests_in_all)}, corrected)"
         yield Check(test.name, "fail" if test.got_worse else "pass", detail)

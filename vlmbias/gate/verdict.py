@@ -112,9 +112,11 @@ class Judgement:
         status, rules = _worst(self.checks), self.rules
         if status != "pass":
             reasons = [check.detail for check in self.checks if check.status == status]
-            others = len(reasons) - _REASONS_GIVEN
-            more = [f"and {plural(others, 'more check')} failed"] if others > 0 else []
-            return "; ".join([*reasons[:_REASONS_GIVEN], *more])
+            # The reasons for doubt are long, and mostly alike.
+            given = 1 if status == "inconclusive" else _REASONS_GIVEN
+            others = len(reasons) - given
+            more = f". {plural(others, 'more check')} didn't pass" if others > 0 else ""
+            return "; ".join(reasons[:given]) + more
         if rules.shard:
             part = "shard {} of {}".format(*rules.shard)
             return f"{part} has all its replies; `vlmbias merge` gives the verdict"

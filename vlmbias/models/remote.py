@@ -25,7 +25,9 @@ _UNSUPPORTED = re.compile(
     r"|only the default|requires|must be",
     re.I,
 )
-_NO_ROOM = re.compile(r"context (?:length|window)|too large|at most \d+ completion", re.I)
+_NO_ROOM = re.compile(
+    r"context (?:length|window)|tokens\W* is too large|at most \d+ completion", re.I
+)
 
 
 class RemoteModel(Model):
