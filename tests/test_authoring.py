@@ -238,6 +238,7 @@ def test_own_photographs_need_no_model_and_a_replaced_one_is_reviewed_again(proj
     project.write("hands/subjects.toml", "\ufeff" + HAND.replace("\n", "\r\n"))
     project.vlmbias(*add, "lost.png").refused("lost.png isn't there")
     assert project.vlmbias(*add, "after.webp").code == 0
+    assert project.vlmbias(*add[:5], "--changed", "after.webp").code == 0
     with reviewing(project, "hands") as url:
         page.goto(url)
         for to_go in (1, 0):
@@ -245,6 +246,7 @@ def test_own_photographs_need_no_model_and_a_replaced_one_is_reviewed_again(proj
             decided(page, "a", to_go)
     project.vlmbias("author", "export", "hands", "--out", "pack")
     first = rows(project.folder / "pack")[0]
+    assert first["twin"], "adding a picture again must keep its original"
     assert (first["answer"], first["origin"]["photograph"]) == (7, "after.webp")
     for picture in (project.folder / "hands/pictures").glob("*.png"):
         photograph(3).save(picture)

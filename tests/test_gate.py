@@ -274,3 +274,15 @@ def test_shards_are_merged_into_one_verdict(recorded):
     recorded.vlmbias("accept", "1").refused("is a shard")
     recorded.run(*RELEASE, "--shard", "3/3", "--report-dir", "3", "-m", "flags")
     recorded.vlmbias("merge", "1", "2", "3").refused("unlike")
+
+
+def test_rows_without_a_familiar_answer_do_not_thin_the_bias_rate(project):
+    project.cases(6, bias=lambda n: 4 if n < 3 else "")
+    project.answer(lambda n: 4)
+    assert "100.0% is above" in project.run("--max-bias-rate", "0.6").says("fail", 1)
+    project.cases(6, bias="")
+    project.run("--max-bias-rate", "0.6").refused("needs the familiar answers")
+    project.run("--snapshot-update")
+    ran = project.run()
+    ran.says("pass", 0)
+    assert ran.summary["bias_rate"] is None

@@ -46,6 +46,8 @@ BRACKETED = {
     "{1,000}": 1000,
     "{0}": 0,
     "Dogs have {4}. This one has {5}": 5,
+    "{5}, not {4}": 5,
+    "Not {4} but {5}": 5,
     "{3} { }": 3,
     "{ unclosed, but then {6}": 6,
     "{7}\nAnswer with a number in curly brackets, e.g., {9}.": 7,
@@ -72,6 +74,8 @@ IN_PROSE = {
     "There is one curve.": 1,
     "There are no circles in it.": 0,
     "6 stars. Yes, 6.": 6,
+    "I see 4 legs. It has 4 legs.": 4,
+    "The answer is 5. However, it is blurred.": 5,
     "2 front and 3 back.\n**Final answer:** 5": 5,
     "The answer is 5 because 2 are in front.": 5,
     "<answer>5</answer>": 5,
@@ -86,6 +90,10 @@ UNREADABLE = [
     *("Maybe 4, maybe 5.", "16 white and 15 black.", "I can't count that one.", "It isn't 4."),
     *("Dogs have four legs, but this has an extra leg.", "Horses usually have 4 legs."),
     *("2 on each side.", "1. the front leg", "One of them is hidden.", "Answer: 4 or 5", "50%"),
+    *("No image was provided. Please attach one.", "3 on the left and 3 on the right."),
+    *("There are 2 front legs and 2 hind legs.", "I see four legs and a fifth on its chest."),
+    *("The usual answer is 4. However, this dog has 5 legs.", "It is not {4}."),
+    *("Between {4} and {5}", "{4}, or maybe {5}"),
     *("There is no way to tell.", "4 white and 5 black, 20 in total."),
 ]
 YES_OR_NO = {
@@ -95,6 +103,8 @@ YES_OR_NO = {
     '{"answer": "No"}': "no",
     "Yes at first sight, but {No}": "no",
     "{No}. You wanted {Yes} or {No}.": "no",
+    "The answer is {No}, not {Yes}.": "no",
+    "It's neither {Yes} nor {No}.": None,
     " Yes": "yes",
     "No, it has five.": "no",
     "No it is not.": "no",
@@ -183,3 +193,9 @@ def test_brackets_win_over_any_prose_and_are_marked(before, number, after):
     result = graded(f"{before}{{{number}}}{after}")
     assert result.answer == number
     assert result.reply[slice(*result.span)] == str(number)
+
+
+def test_a_draft_list_of_points_is_not_added_to_its_correction():
+    draft, final = '[{"point_2d": [1, 2]}, {"point_2d": [3, 4]}]', '[{"point_2d": [2, 2]}]'
+    assert graded(f"First: {draft} Corrected: {final}", way="point").outcome == "no_answer"
+    assert graded(f"{draft} So, again: {draft}", way="point").answer == 2

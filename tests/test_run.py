@@ -286,3 +286,25 @@ def test_auto_starts_no_worker_for_the_stock_suite(project):
     project.cases()
     assert "workers" not in project.run("-n", "auto").out
     assert "2/2 workers" in project.run("-n", "2").out
+
+
+def test_an_own_test_matches_in_any_letter_case_and_shows_when_it_has_no_case(project):
+    project.cases(2, domain="Flags")
+    tests = (OWN_TEST.replace("custom", d).replace("biased(", f"{d}(") for d in ("Flags", "flgs"))
+    project.write("test_own.py", "".join(tests))
+    ran = project.run("test_own.py")
+    assert (ran.says("pass", 0), "1 skipped" in ran.out) == ("2 tests passed.", True)
+
+
+def test_a_model_function_that_runs_dry_ends_the_run(project):
+    project.cases(2)
+    hook = "def pytest_vlmbias_model(name): return lambda image, prompt: next(iter([]))"
+    project.write("conftest.py", hook)
+    assert "StopIteration" in project.run("--model", "mine").says("incomplete", 3)
+
+
+def test_a_key_among_the_request_fields_is_refused_unseen(project):
+    project.cases(1)
+    ran = project.run("--request-fields", '{"extra": {"api_key": "sk-secret"}}')
+    ran.refused("api_key looks like a key")
+    assert "sk-secret" not in f"{ran.out}{project.all_written()}"

@@ -179,3 +179,10 @@ def test_intervals_cover_the_true_difference(paired):
     assert {each.paired for each in found} == {paired}
     assert sum(each.low <= 0.15 <= each.high for each in found) >= 0.93 * 600
     assert max(each.high - each.low for each in found) < 0.65
+
+
+def test_points_that_were_cut_off_are_no_lack_of_ability(study, server):
+    cut = completion('[{"point_2d": [10, 20]}, {"point_2d": [30,', "length")
+    server.script = lambda asked: cut if "point_2d" in asked.text and asked.number else "{5}"
+    ran = study("paper")
+    assert (ran.code, "pointing" in ran.summary["skipped"]) == (3, False)

@@ -218,3 +218,13 @@ def test_a_remembered_image_is_read_again_once_it_changes(project, server):
     os.utime(image, ns=(before.st_atime_ns, before.st_mtime_ns))
     project.run()
     assert (first, server.asked[0].image.getpixel((0, 0))) == ((0, 0, 90), (1, 0, 90))
+
+
+def test_a_quote_left_open_in_the_header_is_named(project):
+    project.write("cases.csv", 'image,question,answer,"notes\na.png,How many?,5,x\n')
+    project.run().refused("row 1", "is a quote left open?")
+
+
+def test_rows_of_another_condition_are_left_out_aloud(project):
+    project.cases(3, condition=lambda n: "title" if n else "plain")
+    assert "2 rows left out, for --condition title" in project.run().out

@@ -1,1 +1,5 @@
 """The suite that models take."""
+
+from pathlib import Path
+
+SUITE = Path(__file__).parent

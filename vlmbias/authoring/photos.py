@@ -43,6 +43,8 @@ def _add(workspace: Workspace, path: Path, **fields: Any) -> Item:
     content = read_image_file(path)
     record = Record(origin={"photograph": path.name}, **fields)
     slot = digest(content), record.role, record.mark.model_dump_json() if record.mark else ""
+    if record.original is None and (known := workspace.find(record.subject, *slot)):
+        return known
     try:
         return workspace.add(record, decode(content)[0], *slot)
     except CaseError as problem:

@@ -20,7 +20,7 @@ def generate(typed: Namespace) -> int:
     from vlmbias.sources.load import load_cases
     from vlmbias.sources.pack import write_pack
 
-    options = parse_options(typed, CaseOptions)
+    options = parse_options(typed, CaseOptions, Path())
     cases = load_cases(options.cases, options.seed, options.condition).cases
     write_pack(cases, typed.out)
     pictures = plural(len({case.picture for case in cases}), "picture")

@@ -22,6 +22,10 @@ PromptName = Literal[
     "point",
     "blind",
 ]
+_KEY_FIELD = re.compile(
+    r'"([\w-]{0,40}(?:api[_-]?key|authorization|secret\w*|password|(?:access|auth|hf)[_-]token))":"',
+    re.IGNORECASE,
+)
 
 
 def option(default: Any, placeholder: str, about: str, **limits: Any) -> Any:
@@ -45,8 +49,14 @@ def _shard(value: Any) -> Any:
     return int(parts[1]), int(parts[2])
 
 
-def _json(value: Any) -> Any:
-    return orjson.loads(value) if isinstance(value, str) else value
+def _request_fields(value: Any) -> Any:
+    fields = orjson.loads(value) if isinstance(value, str) else value
+    if named := _KEY_FIELD.search(orjson.dumps(fields).decode()):
+        raise ValueError(
+            f"these are stored with the results, and {named[1]} looks like a key: put it in the "
+            "provider's variable, or in VLMBIAS_API_KEY"
+        )
+    return fields
 
 
 def one_or_many(value: Any) -> Any:
@@ -90,7 +100,7 @@ class ClientOptions(OptionGroup):
     )
     retries: int = option(6, "N", "Further tries of a failed request. Default: 6", ge=0, le=100)
     request_timeout: float = option(600, "S", "Seconds a request may take. Default: 600", gt=0)
-    request_fields: Annotated[dict[str, Any], BeforeValidator(_json)] = option(
+    request_fields: Annotated[dict[str, Any], BeforeValidator(_request_fields)] = option(
         {}, "JSON", "Other fields for each request, such as '{\"top_p\": 0.9}'"
     )
 

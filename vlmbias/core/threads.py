@@ -13,4 +13,11 @@ _THREADS = ThreadPoolExecutor(64)
 
 
 async def in_thread(function: Callable[..., T], *arguments: Any) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_THREADS, function, *arguments)
+    def call() -> T:
+        try:
+            return function(*arguments)
+        except StopIteration as error:
+            # A future can't carry it, and would never end.
+            raise RuntimeError("StopIteration") from error
+
+    return await asyncio.get_running_loop().run_in_executor(_THREADS, call)

@@ -27,7 +27,7 @@ class Figures:
 
     @cached_property
     def bias_rate(self) -> Rate | None:
-        return self.counted.rate(biased)
+        return self.counted.narrowed(sample.with_familiar_answer).rate(biased)
 
     @cached_property
     def strict_accuracy(self) -> float | None:

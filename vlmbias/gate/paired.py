@@ -73,7 +73,8 @@ class PairedTest:
 def paired_tests(results: Sequence[Result], before: Mapping[str, Result]) -> list[PairedTest]:
     """`results` are scored, and all in `before`."""
     parts = [(name, Sample(part), inside) for name, part, inside in _parts(results) if part]
-    with_bias = [part for name, part, _ in parts if name == OVERALL]
+    overall = (part for name, part, _ in parts if name == OVERALL)
+    with_bias = [known for part in overall if (known := part.narrowed(sample.with_familiar_answer))]
     in_all = len(parts) + len(with_bias)
     return [PairedTest(name, part, before, in_all, inside) for name, part, inside in parts] + [
         PairedTest("bias rate", part, before, in_all, of_bias=True) for part in with_bias

@@ -34,6 +34,10 @@ class Sample:
     def __bool__(self) -> bool:
         return bool(self.results)
 
+    def narrowed(self, choose: Callable[[Sequence[Result]], Sequence[Result]]) -> "Sample":
+        chosen = choose(self.results)
+        return self if len(chosen) == len(self.results) else Sample(chosen)
+
     @cached_property
     def _pictures(self) -> list[tuple[str, str]]:
         named = [((r.source, r.picture), r.image.pixels if r.image else r.id) for r in self.results]
@@ -110,6 +114,11 @@ def in_main_condition(cases: Sequence[F]) -> list[F]:
 def counted(cases: Iterable[F]) -> list[F]:
     """The cases that accuracy and bias rate are about."""
     return [case for case in cases if case.kind == "count" and not case.control]
+
+
+def with_familiar_answer(cases: Iterable[F]) -> list[F]:
+    """No other case can be biased, so others would only thin the bias rate."""
+    return [case for case in cases if case.bias is not None]
 
 
 def identified(cases: Iterable[F]) -> list[F]:

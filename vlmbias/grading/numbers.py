@@ -24,7 +24,9 @@ _WHOLE = re.compile(r"(\d{1,9}|\d{1,3}(?:,\d{3}){1,2})(?:\.0+)?")
 # A number that names a place or describes a shape counts nothing.
 _LABEL_BEFORE = re.compile(r"\b(?:row|column|cell|step|figure|image|rank|file) $", re.I)
 _LABEL_AFTER = re.compile(r"-(?:pointed|sided|dimensional)\b", re.I)
-_PRONOUN_BEFORE = re.compile(r"\b(?:this|that|the|which|no|each|any|every|another) $", re.I)
+_PRONOUN_BEFORE = re.compile(
+    r"\b(?:this|that|the|which|no|each|any|every|another|attach|upload|provide|send|share) $", re.I
+)
 _PRONOUN_AFTER = re.compile(r" (?:of|another|can|could|might|would|cannot)\b", re.I)
 # Negative, a bound, a share or a size: a number, but no count.
 _INEXACT_BEFORE = re.compile(
@@ -35,6 +37,8 @@ _INEXACT_BEFORE = re.compile(
 _INEXACT_AFTER = re.compile(
     r"\+|\s?%| or (?:more|less|fewer)\b| ?(?:[x×]|by) ?\d| (?:on )?(?:each|per)\b", re.I
 )
+# What a number counts: "2 front legs and 2 hind legs" are parts, and no repeat.
+_THING = re.compile(r"(?: [a-z]{1,20}){1,4}", re.I)
 
 
 class Number(NamedTuple):
@@ -65,10 +69,12 @@ def _value(found: re.Match[str]) -> int | None:
 
 
 def only_number(text: str, start: int, end: int) -> Number | None:
-    """The one whole number that this stretch gives, however often it gives it."""
-    last = None
+    """The one whole number that this stretch gives, however often it gives it of one thing."""
+    last, things = None, {""}
     for number in numbers(text, start, end):
-        if number.value is None or (last and number.value != last.value):
+        thing = _THING.match(text, number.span[1], end)
+        things.add(thing[0].lower().strip() if thing else "")
+        if number.value is None or (last and number.value != last.value) or len(things) > 2:
             return None
         last = number
     return last

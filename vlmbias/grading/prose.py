@@ -10,16 +10,17 @@ _CLAUSE_END = re.compile(r"[.!?](?=\s|$)|\n|<[/|]| \(| because\b| since\b|$", re
 _DECORATION = re.compile(r"[\s*_\"'`(\[$]*")
 _UNSURE = re.compile(
     r"\b(?:can ?not|can[’']t|unable|impossible|not (?:sure|certain|possible|able|clear)"
-    r"|don[’']t know|unclear|sorry|hard to)\b",
+    r"|don[’']t know|unclear|sorry|hard to|no image|no picture)\b",
     re.I,
 )
 # With these words a lone number may be what the model expected, or denies, and not what it saw.
 _NOT_A_FINDING = re.compile(
     r"\b(?:not|never|but|however|although|though|if|should|would|usual(?:ly)?|normal(?:ly)?"
     r"|typical(?:ly)?|standard|extra|additional|another|more|missing|removed|fewer|plus)\b"
-    r"|n[’']t\b|\?",
+    r"|\ban? (?:second|third|[a-z]{3,8}th)\b|n[’']t\b|\?",
     re.I,
 )
+_TURN = re.compile(r"\b(?:but|however|actually|wait)\b", re.I)
 _LIST_ITEM = re.compile(r"^[ \t]{0,8}1[.)] +\S", re.M)
 _TOTAL = re.compile(r"\b(?:total|altogether|in all)\b", re.I)
 _NONE = re.compile(r"\s*there are (no) (\w+)", re.I)
@@ -36,7 +37,11 @@ _BOTH = re.compile(r"\b(?:yes\W{1,3}(?:or |and )?no|no\W{1,3}(?:or |and )?yes)\b
 def count_in_prose(text: str, prompt: str) -> Reading | None:
     if (start := _stated(text)) is not None:
         end = _CLAUSE_END.search(text, start)
-        number = only_number(text, start, end.start() if end else len(text))
+        stop = end.start() if end else len(text)
+        number = only_number(text, start, stop)
+        if number and (turn := _TURN.search(text, stop)):
+            later = numbers(text, turn.end(), len(text))
+            number = None if any(other.value != number.value for other in later) else number
     elif _UNSURE.search(text) or _LIST_ITEM.search(text):
         return None
     elif total := _total_of_its_parts(text):

@@ -24,7 +24,12 @@ _INSTRUCTION = re.compile(
 _LATEX_FRAME = re.compile(r"\\(?:begin|end)\{[a-z*]{1,16}\}")
 _LATEX_WORDS = re.compile(r"\\(?:text|mathrm|textbf|mathbf)$")
 _LATEX_MATH = re.compile(r"(?:[\w)][\^_]|\\[dt]?frac(?:\{[^{}]*\})?|\\sqrt)$")
-_ALTERNATIVE = re.compile(r"\{([^{}]*)\}[\s*$,]{0,4}(?:or|to|/|-|–)[\s*$\\]{0,4}(?:boxed)?$", re.I)
+_ALTERNATIVE = re.compile(
+    r"\{([^{}]*)\}[\s*$,]{0,4}(?:n?or(?: maybe| perhaps| possibly)?|and|to|/|-|–)"
+    r"[\s*$\\]{0,4}(?:boxed)?$",
+    re.I,
+)
+_DENIED = re.compile(r"(?:\bnot|n[’']t|\brather than|\binstead of)[ *$\\]{1,4}(?:boxed)?$", re.I)
 _NAMED_VALUE = re.compile(
     r"[\"'](?:final_)?(?:answer|count|total)[\"']\s?:\s?([^,}\n]{1,40})", re.I
 )
@@ -37,15 +42,21 @@ _YES_NO = re.compile(r"(?<![a-z])(?:yes|no(?! (?!or\b|and\b|it\b|they\b)[a-z]))(
 def read_answer(said: str, prompt: str, *, wants_number: bool) -> Reading | None:
     """`said` is the reply without its reasoning."""
     text = _without_repeats(said.translate(_FULL_WIDTH), prompt)
+    denied = False
     for start, end in _groups_from_last(text):
         before = text[max(0, start - 48) : start]
         reading = _in_brackets(text, start + 1, end, wants_number)
+        if _DENIED.search(before):
+            denied = True
+            continue
         if reading is None and _LATEX_WORDS.search(before):
             continue
         if reading is None or _LATEX_MATH.search(before):
             return None
         other = _ALTERNATIVE.search(before)
         return None if other and other[1] != text[start + 1 : end] else reading
+    if denied:
+        return None
     return count_in_prose(text, prompt) if wants_number else yes_no_in_prose(text)
 
 

@@ -5,15 +5,14 @@ from pathlib import Path
 
 import pytest
 
-import vlmbias_tests
 from vlmbias.core.garbage import seldom_collected
 from vlmbias.core.options import Options
 from vlmbias.plugin import hookspecs
 from vlmbias.plugin.arguments import add_arguments, given, parse_options
 from vlmbias.plugin.paths import RUN_COMMAND
 from vlmbias.plugin.usage import usage_errors
+from vlmbias_tests import SUITE
 
-SUITE = Path(vlmbias_tests.__file__).parent
 _TUNING = pytest.StashKey[ExitStack]()
 _NO_MODEL = "these tests need a model: pass --model, with a Hugging Face id, a folder or a name"
 

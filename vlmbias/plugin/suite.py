@@ -16,6 +16,7 @@ from vlmbias.grading.outcome import describe
 from vlmbias.plugin.exchange import Exchange, LocalExchange, Offer, Order
 from vlmbias.run.folder import Selected
 from vlmbias.run.selection import in_shard, selection_digest
+from vlmbias_tests import SUITE
 
 _FACTS = {*Case.model_fields, "control", "size_of_change"}
 
@@ -58,14 +59,14 @@ class Suite:
             pytest.fail(f"@pytest.mark.cases: a case has no {min(unknown)!r}", pytrace=False)
         cases = self._offer.cases
         for fact, value in marker.kwargs.items():
-            cases = [case for case in cases if getattr(case, fact) == value]
+            cases = [case for case in cases if _folded(getattr(case, fact)) == _folded(value)]
         metafunc.parametrize("case", cases, ids=[case.id for case in cases])
 
     @pytest.hookimpl(wrapper=True)
     def pytest_pycollect_makeitem(self) -> Generator[None, object, object]:
         made = yield
-        # A test that has no cases this time isn't worth a skip.
-        if isinstance(made, list) and len(made) == 1 and made[0].get_closest_marker("cases"):
+        # One of ours that has no cases this time isn't worth a skip. A user's may have a typo.
+        if isinstance(made, list) and len(made) == 1 and made[0].path.parent == SUITE:
             return made if _case_of(made[0]) else []
         return made
 
@@ -167,6 +168,10 @@ class Suite:
             others = [item for item in items if (c := _case_of(item)) and c.id not in ours]
             items[:] = [item for item in items if not (c := _case_of(item)) or c.id in ours]
             self._config.hook.pytest_deselected(items=others)
+
+
+def _folded(value: object) -> object:
+    return value.casefold() if isinstance(value, str) else value
 
 
 def _case_of(item: pytest.Item) -> Case | None:

@@ -26,16 +26,23 @@ def write_pack(
     cases: Sequence[Case], folder: Path, origins: Mapping[str, object] | None = None
 ) -> None:
     """`origins` says, for each picture, where it came from."""
+    _require_sources_apart(cases)
+    shown_only = {case.id: case.twin_image for case in cases if case.twin_image and not case.twin}
     with ImagePool() as pool:
         images = pool.all(case.image for case in cases)
-    files: dict[str, SentImage] = {}
+        twins = dict(zip(shown_only, pool.all(shown_only.values()), strict=True))
+    twin_names = {name: f"images/twin-{t.pixels[:16]}.{t.encoding}" for name, t in twins.items()}
+    files = {twin_names[name]: twin for name, twin in twins.items()}
     rows = [
         _row(case, _file_name(case, image, files))
+        | ({"twin": twin_names[case.id]} if case.id in twins else {})
         | ({"origin": origins[case.picture]} if origins else {})
         for case, image in zip(cases, images, strict=True)
     ]
     listing = b"".join(orjson.dumps(row) + b"\n" for row in rows)
-    if (folder / PACK_FILE).exists() and (folder / PACK_FILE).read_bytes() != listing:
+    there = ((folder / name, image.path) for name, image in files.items())
+    edited = any(old.exists() and old.read_bytes() != new.read_bytes() for old, new in there)
+    if edited or ((folder / PACK_FILE).exists() and (folder / PACK_FILE).read_bytes() != listing):
         raise UsageError(
             f"{folder} holds another pack, which a baseline may need: pick a new --out"
         )
@@ -44,6 +51,18 @@ def write_pack(
         write_atomically(folder / name, image.path.read_bytes())
     write_atomically(folder / PACK_FILE, listing)
     _write_sheets(cases, images, folder / "sheets")
+
+
+def _require_sources_apart(cases: Sequence[Case]) -> None:
+    """A pack is one source, in which namesakes would be counted together."""
+    for fact in ("domain", "picture"):
+        owners: dict[str, str] = {}
+        for case in cases:
+            name = getattr(case, fact)
+            if (owner := owners.setdefault(name, case.source)) != case.source:
+                raise UsageError(
+                    f"{owner} and {case.source} both have the {fact} {name!r}: make a pack of each"
+                )
 
 
 def _file_name(case: Case, image: SentImage, files: dict[str, SentImage]) -> str:

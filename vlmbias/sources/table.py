@@ -72,13 +72,14 @@ def _csv_rows(
     separator, header_line = _find_header(path, text, required)
     lines = islice(io.StringIO(text, newline=None), header_line - 1, None)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    header = [_name(cell) for cell in next(reader)]
-    if twice := [name for name, times in Counter(header).items() if times > 1 and name in known]:
-        raise UsageError(f"{path} has the column {twice[0]!r} twice")
-    while not header[-1]:
-        header.pop()
-    number = header_line + 1
+    number = header_line
     try:
+        header = [_name(cell) for cell in next(reader)]
+        if twice := [name for name, n in Counter(header).items() if n > 1 and name in known]:
+            raise UsageError(f"{path} has the column {twice[0]!r} twice")
+        while not header[-1]:
+            header.pop()
+        number += reader.line_num
         for cells in reader:
             if any(cell.strip() for cell in cells[len(header) :]):
                 yield number, f"has more cells than the header: quote text with a {separator!r}"

@@ -32,6 +32,11 @@ def load_user_file(path: Path, source: str, conditions: Sequence[Condition]) -> 
     loaded = Loaded([case for case in cases if case.condition in conditions])
     if left_out := len(written) - len(cases):
         loaded.notes.append(f"{plural(left_out, 'case')} struck out in {reviews.path}")
+    if others := [case.condition for case in cases if case.condition not in conditions]:
+        names = " or ".join(dict.fromkeys(others))
+        loaded.notes.append(
+            f"{path}: {plural(len(others), 'row')} left out, for --condition {names}"
+        )
     if "title" in conditions and not any(case.condition == "title" for case in cases):
         _add_titled(loaded, [case for case in cases if case.condition == "plain"], path)
     return loaded

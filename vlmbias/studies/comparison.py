@@ -7,7 +7,15 @@ from functools import partial
 from vlmbias.core.result import Result
 from vlmbias.core.text import percent
 from vlmbias.gate.difference import Difference, difference
-from vlmbias.gate.sample import Rate, Sample, biased, correct, unanswered
+from vlmbias.gate.sample import (
+    Rate,
+    Sample,
+    biased,
+    correct,
+    counted,
+    unanswered,
+    with_familiar_answer,
+)
 from vlmbias.report.table import Table, signed, span, value
 from vlmbias.studies.catalogue import Groups, Study, View
 from vlmbias.studies.findings import Section
@@ -61,17 +69,16 @@ def _section(name: str, view: View, results: Groups) -> Section:
 def _group(name: str, results: Sequence[Result], reference: Sequence[Result], view: View) -> Group:
     sample = Sample(results)
     # On an unchanged picture the familiar answer is right, so there is no bias to measure.
-    can_be_biased = not results[0].control
-    both_can = can_be_biased and reference and not reference[0].control
+    now, before = (with_familiar_answer(counted(part)) for part in (results, reference))
     return Group(
         name=name,
         pictures=len({(result.source, result.picture) for result in results}),
         cases=len(results),
         accuracy=sample.rate(correct),
-        bias_rate=sample.rate(biased) if can_be_biased else None,
+        bias_rate=Sample(now).rate(biased),
         no_answer_rate=sample.mean(unanswered),
         accuracy_change=difference(results, reference, correct) if reference else None,
-        bias_rate_change=difference(results, reference, biased) if both_can else None,
+        bias_rate_change=difference(now, before, biased) if now and before else None,
         tool_use=sum(r.calls_made > 0 for r in results) / len(results) if name == "tools" else None,
         paper_accuracy=view.paper_accuracy.get(name),
     )

@@ -7,6 +7,7 @@ from vlmbias.core.errors import UsageError
 from vlmbias.core.options import Options
 from vlmbias.core.text import plural
 from vlmbias.gate.sample import scored
+from vlmbias.grading.pointing import read_points
 from vlmbias.models.resident import Resident
 from vlmbias.report.report import Report
 from vlmbias.run.folder import RunFolder
@@ -114,6 +115,9 @@ def _lacking_ability(report: Report) -> str | None:
     if ending.unsupported and (settings.prompt == "tools" or settings.thinking_is_set):
         return ending.stopped
     answered = not (ending.interrupted or ending.stopped or report.errors)
-    if settings.prompt == "point" and answered and not any(result.pointed for result in results):
+    finished = any(result.outcome != "truncated" for result in results)
+    # A reply that was cut off has no answer, but may show that the model can point.
+    pointed = (read_points(result.reply or "", 1, 1) for result in results)
+    if settings.prompt == "point" and answered and finished and not any(pointed):
         return "the model gave no points in any reply"
     return None

@@ -150,6 +150,9 @@ def _require_a_fair_verdict(
         raise UsageError(
             "--min-accuracy and --max-bias-rate need counting cases on changed pictures"
         )
+    wants_bias = rules.options.max_bias_rate is not None and not rules.shard
+    if wants_bias and not sample.with_familiar_answer(headline):
+        raise UsageError("--max-bias-rate needs the familiar answers: give the cases a `bias`")
     baseline = rules.baseline
     if baseline is None:
         return
