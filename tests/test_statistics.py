@@ -10,7 +10,7 @@ from scipy import stats
 from vlmbias.baselines.snapshot import SNAPSHOTS, baseline_path
 from vlmbias.core.result import Result
 from vlmbias.gate.sample import Sample, correct
-from vlmbias.gate.statistics import lower_bound, sign_flip_p
+from vlmbias.gate.statistics import interval, lower_bound, sign_flip_p
 
 
 def scipys_p(changes):
@@ -83,3 +83,9 @@ def test_models_of_like_names_have_their_own_baselines():
     names = ["org/m", "other/m", "org--m", "org-m", "org:m", "/org/m", "../org/m", "a-/b", "a/-b"]
     assert len({baseline_path(name) for name in names}) == len(names)
     assert baseline_path("./ckpt/v1/") == baseline_path("ckpt/v1") == SNAPSHOTS / "ckpt--v1"
+
+
+def test_two_pictures_a_domain_are_not_taken_for_many():
+    # Each domain's mean is fitted to its two pictures, so their small pulls prove little.
+    weights, pulls = [1 / 14] * 14, [0.005, -0.005] * 7
+    assert interval(0.25, weights, pulls, 84, domains=7) == interval(0.25, weights, [0.0] * 14, 14)

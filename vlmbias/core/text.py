@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 # Control codes move a terminal's cursor and are illegal in XML; the others reorder what is shown.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
@@ -33,3 +34,9 @@ def duration(seconds: float) -> str:
     if minutes >= 60:
         return f"{minutes // 60} h {minutes % 60:02d} min"
     return f"{minutes} min {rest:02d} s" if minutes else f"{rest} s"
+
+
+def short_names(paths: Sequence[str]) -> list[str]:
+    """Without their folder, where all are in one."""
+    folders, _, names = zip(*(path.rpartition("/") for path in paths), strict=True)
+    return list(names if len(set(folders)) == 1 else paths)

@@ -69,7 +69,7 @@ class Sample:
         scores = list(map(score, self.results))
         value, means = self._mean(scores)
         pulls = self.by_picture(s - means[d] for s, d in zip(scores, self._domains, strict=True))
-        return Rate(value, *interval(value, self.picture_weights, pulls, len(scores)))
+        return Rate(value, *interval(value, self.picture_weights, pulls, len(scores), len(means)))
 
     def _mean(self, scores: Sequence[float]) -> tuple[float, dict[tuple[str, str], float]]:
         totals: dict[tuple[str, str], float] = defaultdict(float)

@@ -13,18 +13,18 @@ def z_score(alpha: float) -> float:
 
 
 def interval(
-    value: float, weights: Sequence[float], sums: Sequence[float], rows: int
+    value: float, weights: Sequence[float], sums: Sequence[float], rows: int, domains: int = 1
 ) -> tuple[float, float]:
     """Wilson's 95% interval, at the number of independent rows that these pictures are worth.
 
-    A picture has a weight in the mean, and `sums` holds how far it pulls the mean from `value`.
+    A picture has a weight in the mean, and `sums` holds its pull away from its domain's mean.
     """
     pictures = 1 / math.fsum(weight * weight for weight in weights)
     variance = math.fsum(pull * pull for pull in sums)
     worth = pictures
     # A few pictures that happen to agree must not pass for many rows.
-    if len(weights) >= 10 and variance > 1e-15:
-        variance *= len(weights) / (len(weights) - 1)
+    if (freedom := len(weights) - domains) >= 9 and variance > 1e-15:
+        variance *= len(weights) / freedom
         worth = min(max(value * (1 - value) / variance, pictures), rows)
     shrink = _Z_95**2 / worth
     centre = (value + shrink / 2) / (1 + shrink)

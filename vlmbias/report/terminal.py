@@ -14,7 +14,7 @@ from vlmbias.report.report import Report
 from vlmbias.report.table import Table, headline, tables
 
 _COLOURS = {"pass": "green", "shard": "green", "fail": "red"}
-_NARROWEST = 100
+_NARROWEST = 110
 
 
 class Screen:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from functools import partial
 
 from vlmbias.core.result import Result
-from vlmbias.core.text import percent
+from vlmbias.core.text import percent, short_names
 from vlmbias.gate.difference import Difference, difference
 from vlmbias.gate.sample import (
     Rate,
@@ -97,12 +97,12 @@ def _table(groups: Sequence[Group], view: View) -> Table:
         ["", "pictures", "accuracy", *changed, "bias rate", *changed, "no answer"],
         [
             [
-                group.name,
+                name,
                 f"{group.pictures:,}",
                 *(rate(group.accuracy), *change(group.accuracy_change)),
                 *(rate(group.bias_rate), *change(group.bias_rate_change)),
                 percent(group.no_answer_rate),
             ]
-            for group in groups
+            for name, group in zip(short_names([g.name for g in groups]), groups, strict=True)
         ],
     )

@@ -7,6 +7,7 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from vlmbias.core.text import short_names
 from vlmbias.gate.sample import Rate
 
 Rates = Mapping[str, Rate | None]
@@ -18,7 +19,7 @@ def plot_groups(
 ) -> bytes:
     names = list(accuracies)
     figure = _figure(title, 1.45 + 0.34 * len(names))
-    accuracy, bias = figure.subplots(1, 2, sharey=True)
+    accuracy, bias = figure.subplots(1, 2, sharey=True, gridspec_kw={"wspace": 0.08})
     _rates(accuracy, "accuracy", accuracies, _CORRECT, "o")
     _rates(bias, "bias rate", bias_rates, _BIASED, "s")
     published = [(paper[name], row) for row, name in enumerate(names) if name in paper]
@@ -27,7 +28,7 @@ def plot_groups(
         accuracy.plot(across, down, "D", color=_INK, mfc="white", ms=5, label="the paper")
         figure.legend(loc="outside upper right", frameon=False, handletextpad=0)
     accuracy.set_yticks(
-        range(len(names)), [name.rpartition("/")[2][-32:] for name in names], parse_math=False
+        range(len(names)), [name[-32:] for name in short_names(names)], parse_math=False
     )
     accuracy.set_ylim(len(names) - 0.5, -0.5)
     return _png(figure)
