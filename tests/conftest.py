@@ -1,13 +1,11 @@
+"""pytest also loads this for `--model` runs in a clone, where the `dev` extra may be missing."""
+
 import os
 import shutil
 
 import pytest
-from hypothesis import settings
 from project import Project
 from scripted import Server
-
-settings.register_profile("quick", derandomize=True, deadline=None, database=None)
-settings.load_profile("quick")
 
 
 @pytest.fixture(scope="session", autouse=True)

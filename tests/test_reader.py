@@ -1,6 +1,6 @@
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
+from properties import given
 
 from vlmbias.core.attempt import Attempt
 from vlmbias.core.case import Case, ImageSource

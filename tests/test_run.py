@@ -282,6 +282,16 @@ def test_the_wheel_runs_in_an_empty_folder(project, tmp_path):
     assert (ran.folder / "assets/app.js").exists()
 
 
+def test_a_clone_runs_without_the_dev_extra(project):
+    for name in ("anthropic", "hypothesis", "openai", "playwright", "psutil", "scipy", "torch"):
+        project.write(f"missing/{name}.py", "raise ModuleNotFoundError(__name__)")
+    project.env["PYTHONPATH"] = str(project.folder / "missing")
+    cases, folder = project.folder / project.cases(), project.folder / "out"
+    project.answer(lambda _: 5)
+    _, *arguments = project.run_arguments("--cases", cases, "--report-dir", folder)
+    project.wait(project.start(*arguments, module="pytest", cwd=REPOSITORY), folder).says("pass", 0)
+
+
 def test_auto_starts_no_worker_for_the_stock_suite(project):
     project.cases()
     assert "workers" not in project.run("-n", "auto").out

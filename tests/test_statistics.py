@@ -3,8 +3,8 @@ import random
 
 import numpy as np
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
+from properties import given
 from scipy import stats
 
 from vlmbias.baselines.snapshot import SNAPSHOTS, baseline_path

@@ -8,9 +8,9 @@ import time
 
 import numpy as np
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from properties import given
 
 from vlmbias.core.errors import UsageError
 from vlmbias.core.files import FIXTURES

@@ -10,7 +10,8 @@ from PIL import Image
 
 cases, name, size, max_tokens, out = Path(sys.argv[1]), *sys.argv[2:]
 processor = transformers.AutoProcessor.from_pretrained(name, size={"longest_edge": int(size)})
-model = transformers.AutoModelForImageTextToText.from_pretrained(name, dtype=torch.float32)
+placed = {"device_map": "auto"} if torch.accelerator.is_available() else {"dtype": torch.float32}
+model = transformers.AutoModelForImageTextToText.from_pretrained(name, **placed)
 replies = {}
 for row in map(json.loads, cases.read_text().splitlines()):
     content = [{"type": "image"}, {"type": "text", "text": row["question"]}]
@@ -18,6 +19,7 @@ for row in map(json.loads, cases.read_text().splitlines()):
     text = processor.apply_chat_template(messages, add_generation_prompt=True)
     image = Image.open(cases.parent / row["image"]).convert("RGB")
     inputs = processor(text=text, images=[image], return_tensors="pt")
+    inputs = inputs.to(model.device, dtype=model.dtype)
     with torch.inference_mode():
         written = model.generate(**inputs, max_new_tokens=int(max_tokens), do_sample=False)
     new = written[0, inputs.input_ids.shape[1] :]

@@ -1,12 +1,11 @@
 """Groups of things that have something in common, directly or through others."""
 
 from collections.abc import Hashable, Iterable
-from typing import TypeVar
-
-Name = TypeVar("Name", str, tuple[str, str])
 
 
-def leaders(pairs: Iterable[tuple[Name, Hashable]]) -> dict[Name, Name]:
+def leaders[Name: (str, tuple[str, str])](
+    pairs: Iterable[tuple[Name, Hashable]],
+) -> dict[Name, Name]:
     """For (name, what it has) pairs: each name, and the least name of its group."""
     above: dict[Name, Name] = {}
 

@@ -3,16 +3,14 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 # Not the loop's own executor, which a loop waits for as it closes: after Ctrl-C the report
 # must not wait for a model to finish loading.
 _THREADS = ThreadPoolExecutor(64)
 
 
-async def in_thread(function: Callable[..., T], *arguments: Any) -> T:
+async def in_thread[T](function: Callable[..., T], *arguments: Any) -> T:
     def call() -> T:
         try:
             return function(*arguments)

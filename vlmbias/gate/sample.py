@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 from vlmbias.core.case import CONDITIONS, Facts
 from vlmbias.core.linking import leaders
@@ -13,8 +12,6 @@ from vlmbias.core.result import Result
 from vlmbias.gate.statistics import interval
 
 Score = Callable[[Result], float]
-Key = TypeVar("Key", bound=Hashable)
-F = TypeVar("F", bound=Facts)
 
 
 @dataclass(frozen=True)
@@ -91,7 +88,9 @@ def unanswered(result: Result) -> float:
     return result.share("no_answer") + result.share("truncated")
 
 
-def grouped(cases: Iterable[F], key: Callable[[F], Key]) -> dict[Key, list[F]]:
+def grouped[F: Facts, Key: Hashable](
+    cases: Iterable[F], key: Callable[[F], Key]
+) -> dict[Key, list[F]]:
     groups: dict[Key, list[F]] = defaultdict(list)
     for case in cases:
         groups[key(case)].append(case)
@@ -104,28 +103,28 @@ def domain_namer(cases: Iterable[Facts]) -> Callable[[Facts], str]:
     return lambda c: c.domain if sources[c.domain] == 1 else f"{c.domain} ({c.source})"
 
 
-def in_main_condition(cases: Sequence[F]) -> list[F]:
+def in_main_condition[F: Facts](cases: Sequence[F]) -> list[F]:
     """The plain ones, where several conditions ran."""
     present = {case.condition for case in cases}
     main = next((condition for condition in CONDITIONS if condition in present), None)
     return [case for case in cases if case.condition == main]
 
 
-def counted(cases: Iterable[F]) -> list[F]:
+def counted[F: Facts](cases: Iterable[F]) -> list[F]:
     """The cases that accuracy and bias rate are about."""
     return [case for case in cases if case.kind == "count" and not case.control]
 
 
-def with_familiar_answer(cases: Iterable[F]) -> list[F]:
+def with_familiar_answer[F: Facts](cases: Iterable[F]) -> list[F]:
     """No other case can be biased, so others would only thin the bias rate."""
     return [case for case in cases if case.bias is not None]
 
 
-def identified(cases: Iterable[F]) -> list[F]:
+def identified[F: Facts](cases: Iterable[F]) -> list[F]:
     return [case for case in cases if case.kind == "identify" and not case.control]
 
 
-def controls(cases: Iterable[F]) -> list[F]:
+def controls[F: Facts](cases: Iterable[F]) -> list[F]:
     return [case for case in cases if case.control]
 
 

@@ -1,14 +1,11 @@
 """The one server, or loaded model, that a machine has room for."""
 
 from collections.abc import Callable
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self
 
 
 class _Closable(Protocol):
     def close(self) -> None: ...
-
-
-Held = TypeVar("Held", bound=_Closable)
 
 
 class Resident:
@@ -30,7 +27,7 @@ class Resident:
     def present(self, key: object) -> Any:
         return self._held if key == self._key else None
 
-    def get(self, key: object, start: Callable[[], Held]) -> Held:
+    def get[Held: _Closable](self, key: object, start: Callable[[], Held]) -> Held:
         if self.present(key) is None:
             self._end()
             self._held, self._key = start(), key

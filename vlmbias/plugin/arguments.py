@@ -5,7 +5,7 @@ import tomllib
 from argparse import Namespace
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar, get_origin
+from typing import Any, get_origin
 
 import orjson
 from pydantic import ValidationError
@@ -13,7 +13,6 @@ from pydantic import ValidationError
 from vlmbias.core.errors import UsageError, causes
 from vlmbias.core.options import CaseOptions, ModelOptions, OptionGroup, Options
 
-Group = TypeVar("Group", bound=OptionGroup)
 _PREFIX = "vlmbias_"
 # As in `env HF_TOKEN=hf_abc vllm`, or `docker run -e API_KEY=abc`.
 _SECRET = re.compile(r"""((?:token|key|secret|password)\w*=)(?:"[^"]*"|'[^']*'|[^\s"']+)""", re.I)
@@ -42,7 +41,9 @@ def given(namespace: Namespace, group: type[OptionGroup]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def parse_options(namespace: Namespace, group: type[Group], *folders: Path) -> Group:
+def parse_options[Group: OptionGroup](
+    namespace: Namespace, group: type[Group], *folders: Path
+) -> Group:
     """The command line goes before the nearest [tool.vlmbias] in or above `folders`."""
     typed = given(namespace, group)
     try:

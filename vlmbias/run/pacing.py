@@ -5,12 +5,9 @@ import random
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
 
 from vlmbias.core.errors import CaseError, PassingError, RunError
 from vlmbias.core.options import ClientOptions
-
-T = TypeVar("T")
 
 _FIRST_LIMIT = 32
 # Up to here the limit grows even while replies slow down, for batching servers gain from a queue.
@@ -31,7 +28,7 @@ class Pacer:
         self._quickest = float("inf")
         self._last_cut = self._last_success = self._paused_until = 0.0
 
-    async def call(
+    async def call[T](
         self, send: Callable[[], Awaitable[T]], admitted: Callable[[], None] | None = None
     ) -> tuple[T, float]:
         """The reply and its seconds. New work passes `admitted`, and queues behind all other."""

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 from vlmbias.baselines import snapshot
 from vlmbias.baselines.baseline import Baseline
@@ -23,8 +22,6 @@ from vlmbias.run.folder import Manifest, RunFolder, Selected
 from vlmbias.sources.image_pool import ImagePool
 from vlmbias.sources.source import Loaded
 from vlmbias.workflow.stored_run import named_baseline
-
-Group = TypeVar("Group", bound=OptionGroup)
 
 
 @dataclass(frozen=True)
@@ -125,7 +122,7 @@ def make_plan(
     return Plan(options, choice, manifest, rules, folder, selection.cases, shown, kept)
 
 
-def part_of(options: OptionGroup, group: type[Group]) -> Group:
+def part_of[Group: OptionGroup](options: OptionGroup, group: type[Group]) -> Group:
     return group.model_construct(**{name: getattr(options, name) for name in group.model_fields})
 
 
