@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 
 import pytest
 from project import Project
@@ -13,6 +14,14 @@ def cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("VLMBIAS_CACHE", str(folder := tmp_path_factory.mktemp("cache")))
         yield folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def signals_reach_children():
+    """A background job ignores these, and its children would too. A handler isn't inherited."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture
