@@ -151,9 +151,8 @@ def test_an_interrupted_run_writes_its_report_and_resumes(project, server, how, 
 def test_a_dead_worker_loses_no_reply(project, server):
     project.cases(40)
     die = "import os\ndef pytest_runtest_call(item):\n    if '[c20]' in item.name: os._exit(1)"
-    project.write("conftest.py", die)
-    assert "crashed" in project.run("-n", "2").says("incomplete", 3)
-    project.write("conftest.py", "")
+    project.write("die.py", die)
+    assert "crashed" in project.run("-n", "2", "-p", "die").says("incomplete", 3)
     project.run("--resume").says("pass", 0)
     assert server.asked == []
 
