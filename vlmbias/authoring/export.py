@@ -28,7 +28,7 @@ class _Accepted:
     review: Review
     subject: Subject
     count: int
-    twin: "_Accepted | None" = None
+    twin: _Accepted | None = None
 
     @property
     def name(self) -> str:

@@ -53,7 +53,7 @@ class ImagesApi:
         reply, _ = await self._pacer.call(lambda: self.http.post(path, body, content_type))
         try:
             return decode(b64decode(reply["data"][0]["b64_json"]))[0]
-        except (LookupError, TypeError, binascii.Error):
+        except LookupError, TypeError, binascii.Error:
             # Every other call would be paid for and lost in the same way.
             raise RunError(
                 f"{self.http.address} sent no image in `b64_json`, and links aren't followed"

@@ -120,7 +120,7 @@ def export(typed: Namespace) -> int:
     return 0
 
 
-def _workspace(typed: Namespace) -> "Workspace":
+def _workspace(typed: Namespace) -> Workspace:
     from vlmbias.authoring.workspace import Workspace
 
     return Workspace(typed.folder)

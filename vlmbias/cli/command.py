@@ -35,7 +35,7 @@ def say(line: str) -> None:
 
 
 @contextmanager
-def screen() -> Iterator["Screen"]:
+def screen() -> Iterator[Screen]:
     from vlmbias.report.terminal import Screen
 
     yield (shown := Screen(shutil.get_terminal_size().columns, sys.stdout.isatty()))

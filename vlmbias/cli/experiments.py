@@ -68,7 +68,7 @@ def probe(typed: Namespace) -> int:
     return _shown(*run_probe(*_request(typed, "probe", []), typed.domain, say))
 
 
-def _request(typed: Namespace, name: str, models: Sequence[str]) -> tuple["Purpose", Options]:
+def _request(typed: Namespace, name: str, models: Sequence[str]) -> tuple[Purpose, Options]:
     from vlmbias.studies.folder import Purpose
 
     project = parse_options(typed, Options, Path())
@@ -87,7 +87,7 @@ def _request(typed: Namespace, name: str, models: Sequence[str]) -> tuple["Purpo
     return purpose, options
 
 
-def _shown(findings: "Findings", folder: "RunFolder") -> int:
+def _shown(findings: Findings, folder: RunFolder) -> int:
     with screen() as shown:
         findings.show(shown, folder.path)
     return findings.exit_code

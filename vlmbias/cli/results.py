@@ -99,7 +99,7 @@ def _judging(typed: Namespace) -> tuple[GateOptions, ReportOptions]:
     return parse_options(typed, GateOptions, Path()), shown
 
 
-def _written(comparison: "Report", label: str, typed: Namespace) -> int:
+def _written(comparison: Report, label: str, typed: Namespace) -> int:
     from vlmbias.report.files import write_report
     from vlmbias.run.folder import RunFolder
 
@@ -111,7 +111,7 @@ def _written(comparison: "Report", label: str, typed: Namespace) -> int:
     return _shown(comparison, folder.path, typed)
 
 
-def _shown(judged: "Report", folder: Path, typed: Namespace) -> int:
+def _shown(judged: Report, folder: Path, typed: Namespace) -> int:
     if typed.format == "terminal":
         from vlmbias.report.terminal import show
 

@@ -26,7 +26,7 @@ class Tokens(Frozen):
     """Reasoning included."""
     reasoning: int = 0
 
-    def __add__(self, other: "Tokens") -> "Tokens":
+    def __add__(self, other: Tokens) -> Tokens:
         return Tokens(
             input=self.input + other.input,
             output=self.output + other.output,

@@ -36,7 +36,7 @@ class Settings(Frozen):
     def thinking_is_set(self) -> bool:
         return self.thinking is not None or self.asks_to_think
 
-    def differences(self, before: "Settings") -> list[str]:
+    def differences(self, before: Settings) -> list[str]:
         return [
             f"{name.replace('_', ' ')}: {_shown(old)} before, {_shown(getattr(self, name))} now"
             for name, old in before

@@ -50,16 +50,16 @@ class Figures:
     def outcomes(self) -> Counter[Outcome]:
         return Counter(result.outcome for result in self.results)
 
-    def by(self, name: Callable[[Facts], str]) -> dict[str, "Figures"]:
+    def by(self, name: Callable[[Facts], str]) -> dict[str, Figures]:
         groups = grouped(self.results, name)
         return {key: Figures(results) for key, results in groups.items() if key}
 
     @cached_property
-    def subdomains(self) -> dict[str, "Figures"]:
+    def subdomains(self) -> dict[str, Figures]:
         return self.by(lambda case: case.subdomain)
 
     @cached_property
-    def sizes_of_change(self) -> dict[str, "Figures"]:
+    def sizes_of_change(self) -> dict[str, Figures]:
         sized = (result for result in self.counted.results if result.size_of_change)
         groups = grouped(sized, lambda result: result.size_of_change or 0)
         return {f"{size:+d}": Figures(groups[size]) for size in sorted(groups)}

@@ -31,7 +31,7 @@ class Sample:
     def __bool__(self) -> bool:
         return bool(self.results)
 
-    def narrowed(self, choose: Callable[[Sequence[Result]], Sequence[Result]]) -> "Sample":
+    def narrowed(self, choose: Callable[[Sequence[Result]], Sequence[Result]]) -> Sample:
         chosen = choose(self.results)
         return self if len(chosen) == len(self.results) else Sample(chosen)
 

@@ -31,7 +31,7 @@ class Address:
     secrets: list[str] = field(default_factory=list)
 
     @classmethod
-    def parse(cls, text: str, key: str = "", key_variable: str = "") -> "Address":
+    def parse(cls, text: str, key: str = "", key_variable: str = "") -> Address:
         try:
             url = URL(text.strip() if "://" in text else f"http://{text.strip()}")
         except ValueError:

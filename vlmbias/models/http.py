@@ -108,7 +108,7 @@ class Http:
     def _parsed(self, response: aiohttp.ClientResponse, content: bytes) -> dict[str, Any]:
         try:
             body = json.loads(content)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             body = content.decode(errors="replace")
             if response.ok and not body.lstrip().startswith("<"):
                 body = "the reply isn't whole JSON"

@@ -62,19 +62,19 @@ class InProcessModel(Model):
     async def version(self) -> str:
         return repr(library_versions())
 
-    def weights(self) -> "Weights":
+    def weights(self) -> Weights:
         from vlmbias.models.weights import Weights
 
         which = (self._checkpoint, self._options.image_size, self._options.trust_remote_code)
         return self._resident.get(which, lambda: Weights(*which))
 
-    def _load(self) -> "Generator":
+    def _load(self) -> Generator:
         from vlmbias.models.generation import Generator
 
         weights = self.weights()
         return Generator(weights.processor, weights.model, self.setup.settings, self._halt)
 
-    async def _serve(self, generator: "Generator") -> None:
+    async def _serve(self, generator: Generator) -> None:
         while True:
             batch = [await self._waiting.get()]
             # The questions that the last replies released join this batch.
@@ -91,7 +91,7 @@ class InProcessModel(Model):
                     future.set_exception(reply)
 
 
-def _answered(generator: "Generator", requests: list[Request]) -> list[Reply | Exception]:
+def _answered(generator: Generator, requests: list[Request]) -> list[Reply | Exception]:
     try:
         return list(generator.answer(requests))
     except Exception as error:

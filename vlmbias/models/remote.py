@@ -88,7 +88,7 @@ class RemoteModel(Model):
         address = self.http.address
         try:
             reply: Reply = self._provider.wire.read(_cleaned(body, address))
-        except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
+        except LookupError, TypeError, AttributeError, ValueError, RecursionError:
             raise PassingError(f"the reply is no answer: {address.hide(str(body))[:200]}") from None
         return reply
 
@@ -118,7 +118,7 @@ class RemoteModel(Model):
     async def _served(self) -> list[dict[str, Any]]:
         try:
             listing = (await self.http.get("models")).get("data")
-        except (UnknownModelError, CaseError):
+        except UnknownModelError, CaseError:
             return []
         return [e for e in listing if isinstance(e, dict)] if isinstance(listing, list) else []
 
@@ -126,7 +126,7 @@ class RemoteModel(Model):
         address = self.http.address
         try:
             names = [str(entry.get("id")) for entry in await self._served()]
-        except (PassingError, RunError):
+        except PassingError, RunError:
             names = []
         served = ", ".join(names[:30]) + (", ..." if len(names) > 30 else "")
         fix = (

@@ -90,7 +90,7 @@ class Controller:
         return outcome
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:
+    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
         if self._execution:
             # A second Ctrl-C would lose the report, and leave the server running a moment longer.
             if threading.current_thread() is threading.main_thread():

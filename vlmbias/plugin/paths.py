@@ -57,7 +57,7 @@ class _StartAgain:
 def _exists(text: str) -> bool:
     try:
         return bool(text) and Path(text).exists()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
 
 

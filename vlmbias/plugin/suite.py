@@ -71,9 +71,7 @@ class Suite:
         return made
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_collection_modifyitems(
-        self, items: list[pytest.Item]
-    ) -> Generator[None, None, None]:
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
         # In the order of asking, so that the last test ends with the last reply.
         place = {case.id: index for index, case in enumerate(self._offer.cases)}
         items.sort(key=lambda item: place.get(case.id, -1) if (case := _case_of(item)) else -1)

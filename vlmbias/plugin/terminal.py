@@ -64,7 +64,7 @@ class Terminal:
                 self._reporter.reportchars = "w"
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None, None, None]:
+    def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None]:
         yield
         if self._shown:
             from vlmbias.report.terminal import Screen, show

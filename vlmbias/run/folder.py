@@ -73,18 +73,18 @@ class RunFolder:
         self._replies: BinaryIO | None = None
 
     @classmethod
-    def new(cls, label: str) -> "RunFolder":
+    def new(cls, label: str) -> RunFolder:
         name = slug(label.rstrip("/").rpartition("/")[2])[:60] or "run"
         return cls(REPORTS / f"{time.strftime('%Y%m%d-%H%M%S')}-{name}-{secrets.token_hex(2)}")
 
     @classmethod
-    def existing(cls, path: Path) -> "RunFolder":
+    def existing(cls, path: Path) -> RunFolder:
         if not cls(path).holds_a_run:
             raise UsageError(f"{path} isn't a run's folder: it has no {_MANIFEST}")
         return cls(path)
 
     @classmethod
-    def earlier(cls) -> Iterator["RunFolder"]:
+    def earlier(cls) -> Iterator[RunFolder]:
         """The runs under reports/, the latest first."""
         found = (path for path in REPORTS.glob(f"*/{_MANIFEST}") if not path.parent.is_symlink())
         return (cls(path.parent) for path in sorted(found, key=os.path.getmtime, reverse=True))

@@ -107,7 +107,7 @@ def _listing(domain: str, seed: int) -> _Listing:
     path = cache_dir() / "listings" / f"{domain}-{seed}-{_drawing_code()}.json"
     try:
         return _Listing.model_validate_json(path.read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         entries = {name: _entry(p) for name, p in domains.pictures(domain, seed).items()}
         listing = _Listing(version=domains.version(domain), entries=entries)
         write_atomically(path, listing.model_dump_json())

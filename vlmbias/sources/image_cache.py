@@ -20,7 +20,7 @@ def cached(source: ImageSource) -> SentImage | None:
         size, _, fields = _pointer(source).read_bytes().partition(b" ")
         image = SentImage.model_validate_json(fields)
         intact = image.path.stat().st_size == int(size)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return image if intact and (images_dir() / image.thumbnail_name).exists() else None
 

@@ -125,7 +125,7 @@ def _indexed_rows(file: Path) -> list[dict[str, Any]]:
         rows: list[dict[str, Any]] = orjson.loads(index.read_bytes())
         if all(_unpacked(name).exists() for name in {row["image"]["content"] for row in rows}):
             return rows
-    except (OSError, ValueError):
+    except OSError, ValueError:
         pass
     rows = list(_unpack(file))
     write_atomically(index, orjson.dumps(rows))

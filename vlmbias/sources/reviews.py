@@ -34,7 +34,7 @@ class Reviews:
         self._made = list(Review.read_lines(self.path)) if self.path.exists() else []
 
     @classmethod
-    def of_pack(cls, listing: Path) -> "Reviews":
+    def of_pack(cls, listing: Path) -> Reviews:
         return cls(listing.with_suffix(".reviews.jsonl"))
 
     @property

@@ -73,7 +73,7 @@ class Shape(_Data):
     """Hair or feathers: their length, and their direction in degrees clockwise from the right."""
     stripes: tuple[Stripes, ...] = ()
     spots: Spots | None = None
-    marks: tuple["Shape", ...] = ()
+    marks: tuple[Shape, ...] = ()
     """Painted inside this shape."""
 
     @model_validator(mode="after")
