@@ -29,7 +29,7 @@ class Observer:
         if hasattr(report, "by_the_gate"):
             return
         if report.when not in ("setup", "call", "teardown"):
-            self._broken = f"{report.longreprtext}; --resume finishes the run"
+            self._broken = f"{report.longrepr}; --resume finishes the run"
         elif report.failed:
             self._own[report.nodeid] = printable(report.longreprtext[-_LONGEST_FAILURE:])
         elif report.when == "call" and report.passed:
