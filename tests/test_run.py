@@ -82,6 +82,16 @@ def test_one_case_by_its_id_or_its_node(project, server):
     assert server.numbers() == [1]
     project.run("vlmbias_tests/test_counting.py::test_counts[c10]").says("pass", 0)
     assert server.numbers() == [10]
+    printed = project.run("--collect-only", "-q").out.splitlines()[3]
+    project.run(printed).says("pass", 0)
+    assert server.numbers() == [3]
+
+
+def test_a_listing_that_nobody_reads_ends_quietly(project):
+    project.cases()
+    process = project.start(*project.run_arguments("--collect-only", "-q"))
+    process.stdout.close()
+    assert process.wait() == 3
 
 
 @pytest.mark.parametrize(

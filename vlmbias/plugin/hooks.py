@@ -84,7 +84,15 @@ def _names_own_tests(config: pytest.Config) -> bool:
 
 
 def _typed_paths(config: pytest.Config) -> list[str]:
-    return config.args if config.args_source == pytest.Config.ArgsSource.ARGS else []
+    typed = config.args if config.args_source == pytest.Config.ArgsSource.ARGS else []
+    return [_with_folder(path, config.invocation_params.dir) for path in typed]
+
+
+def _with_folder(argument: str, here: Path) -> str:
+    """Outside a clone, pytest prints the suite's tests without their folder."""
+    file = argument.partition("::")[0]
+    ours = file in {module.name for module in SUITE.glob("test_*.py")}
+    return f"{SUITE.name}/{argument}" if ours and not (here / file).exists() else argument
 
 
 def _in_suite(argument: str) -> bool:
