@@ -35,6 +35,7 @@ def test_a_checkpoint_outside_the_clone_answers_as_a_plain_loop_does(project, ca
     ran = project.wait(process, folder)
     ran.says("fail", 1)
     assert "back end: transformers" in ran.out
+    assert "leaked" not in ran.out
     results = list(ran.results.values())
     assert [r["reply"].strip() for r in results] == [r.strip() for r in plain_loop(results, cache)]
     assert all(result["answer"] is not None for result in results)

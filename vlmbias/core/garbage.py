@@ -1,6 +1,7 @@
 """Nearly all that a command makes lives to its end, so looking for garbage is wasted time."""
 
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,4 +16,6 @@ def seldom_collected() -> Iterator[None]:
     finally:
         gc.set_threshold(*before)
         # pytest, and then Python itself, would go through it all several times as they end.
-        gc.freeze()
+        # Triton, which comes with torch, would report its frozen objects as leaks.
+        if "triton" not in sys.modules:
+            gc.freeze()
