@@ -90,7 +90,9 @@ def test_no_server_outlives_its_run(local, tmp_path, how):
 
 def test_replies_are_reused_only_when_all_is_the_same(local):
     def reused(*arguments):
-        return local.run(*arguments).summary["reused"]
+        ran = local.run(*arguments)
+        ran.says("pass", 0)
+        return ran.summary["reused"]
 
     assert (reused(), reused(), len(local.launches)) == (0, 8, 1)
     assert reused("--no-reuse") == reused("--repeat", "2") == reused("--vllm-args", "--seed 1") == 0

@@ -33,6 +33,8 @@ def test_each_outcome_reaches_every_file(project, server, workers):
 
 
 def test_a_request_is_greedy_with_the_image_first_and_whole(project, server):
+    # The shared cache may hold these pixels already, compressed in another way.
+    project.env["VLMBIAS_CACHE"] = str(project.folder / "cache")
     project.cases(1)
     project.run().says("pass", 0)
     (asked,) = server.asked
